@@ -1,0 +1,1 @@
+"""Ratings, and the ways to get them: files, downloads and a generator."""
