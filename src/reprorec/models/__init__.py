@@ -1,0 +1,1 @@
+"""One model a file: its settings, its fit and its equations."""

@@ -1,0 +1,53 @@
+"""From `module:Class` or `file.py:Class` to the class."""
+
+import sys
+import traceback
+from functools import cache
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+
+from reprorec.errors import ReprorecError, unknown
+from reprorec.models.base import Model
+
+
+def source_of(target: str) -> Path:
+    """The file that defines a target: the user's own, or a module of this folder."""
+    where = target.rpartition(":")[0]
+    return (
+        Path(where).resolve() if where.endswith(".py") else Path(__file__).with_name(f"{where}.py")
+    )
+
+
+@cache
+def _run_file(path: Path) -> ModuleType:
+    spec = spec_from_file_location(f"own_model_{path.stem}", path)
+    if not (path.is_file() and spec and spec.loader):
+        raise ReprorecError(f"{path}: no such file")
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    sys.path.append(str(path.parent))  # It may import its neighbours.
+    try:
+        # Compiled afresh: Python's bytecode cache misses an edit within the same second.
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        raise ReprorecError(
+            f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}"
+        ) from None
+    return module
+
+
+def find_class(target: str) -> type[Model]:
+    where, _, name = target.rpartition(":")
+    own = where.endswith(".py")
+    module = _run_file(source_of(target)) if own else import_module(f"reprorec.models.{where}")
+    models = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Model) and value is not Model
+    }
+    if name not in models:
+        raise ReprorecError(f"{where}: {unknown('subclass of reprorec.Model', name, models)}")
+    return models[name]
