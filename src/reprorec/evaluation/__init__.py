@@ -1,0 +1,1 @@
+"""Splits, the two protocols, and statistics over their measurements."""
