@@ -1,0 +1,79 @@
+"""Columns of scores: each mean with its interval, the best marked, the published value beside."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reprorec.evaluation.statistics import holm
+from reprorec.report import words
+from reprorec.report.exhibits import Cell
+from reprorec.report.published import Published, as_printed
+from reprorec.report.run import Data, Key, Outcome, Run
+
+
+def form_of(key: Key) -> str:
+    return ".4f" if key.metric == "rmse" or key.metric.endswith("precision") else ".3f"
+
+
+def best(outcomes: Sequence[Outcome], key: Key) -> Outcome | None:
+    sign = 1 if key.is_error else -1
+    return min((o for o in outcomes if key in o), key=lambda o: sign * o[key].mean, default=None)
+
+
+def marks(run: Run, outcomes: Sequence[Outcome], key: Key) -> dict[Outcome, str]:
+    """The best, and those that it does not beat after Holm's correction within the column."""
+    leader = best(outcomes, key)
+    others = [o for o in outcomes if key in o and o is not leader]
+    if leader is None or not others or key.metric in ("coverage", "popularity"):
+        return {}
+    p_values = []
+    for other in others:
+        gap = run.differences(leader, other).get(key)
+        p_values.append(gap.p_differs if gap and (gap.value < 0) == key.is_error else 1.0)
+    level = run.margins.significance
+    ties = {o: "tie" for o, p in zip(others, holm(p_values), strict=True) if p >= level}
+    return ties | {leader: "best"}
+
+
+def column(
+    run: Run, outcomes: Sequence[Outcome], key: Key, published: Sequence[Published] = ()
+) -> list[Cell]:
+    marked, cells = marks(run, outcomes, key), []
+    for outcome in outcomes:
+        if key not in outcome:
+            cells.append(Cell())
+            continue
+        ours, data = outcome[key], run.data[outcome.trial.dataset]
+        cell = Cell(ours.mean, form_of(key), ours.half, marked.get(outcome, ""))
+        for theirs in published:
+            if theirs.model == outcome.trial.model and theirs.key_in(data) == key:
+                gap = ours.mean - theirs.value
+                off = "off" if abs(gap) > theirs.margin(run.margins) else ""
+                difference = Cell(gap, f"+z{cell.form}", mark=off)
+                beside = {"published": as_printed(theirs.printed), "difference": difference}
+                cell = replace(cell, beside=beside)
+        cells.append(cell)
+    return cells
+
+
+def who_leads(outcomes: Sequence[Outcome], keys: Sequence[Key]) -> str:
+    leaders = [(leader, key) for key in keys if (leader := best(outcomes, key))]
+    if not leaders or len(outcomes) < 2:
+        return ""
+    leader, key = leaders[0]
+    most = "lowest" if key.is_error else "highest"
+    if len(leaders) == 1:
+        value = f"{leader[key].mean:{form_of(key)}}"
+        metric = words.METRICS[key.metric] + (f" at k = {key.k}" if key.k else "")
+        return f"{leader.trial.title} has the {most} {metric}: {value}."
+    wins = Counter(leader.trial.title for leader, _ in leaders).most_common()
+    (first, n), others = wins[0], [f"; {title} in {n}" for title, n in wins[1:]]
+    share = f"all {n}" if not others else f"{n} of {len(leaders)}"
+    metric = words.METRICS[key.metric]
+    return f"{first} has the {most} {metric} in {share} settings{''.join(others)}."
+
+
+def in_order(run: Run, data: Data, task: str, models: Sequence[str]) -> list[Outcome]:
+    """Those of `models` that ran at the papers' settings, then the user's own."""
+    found = run.by_model(data, task)
+    return [found[m] for m in models if m in found] + [o for o in found.values() if o.trial.own]
