@@ -1,0 +1,1 @@
+"""What a rule calls: read files, call the library, write files."""

@@ -1,0 +1,1 @@
+"""From the config to the jobs that Snakemake runs."""
