@@ -1,0 +1,1 @@
+"""Timings. Run them while the machine is otherwise idle."""
