@@ -4,10 +4,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import cheap, ratings_of, small
 
-from reprorec import BUCM, EASE, LDA, ItemAvg, Model, ReprorecError, Synthetic, load, storage
+from reprorec import (
+    BUCM,
+    EASE,
+    LDA,
+    ItemAvg,
+    Model,
+    ReprorecError,
+    Synthetic,
+    load,
+    read_ratings,
+    storage,
+)
 from reprorec.models.base import Size
 
 DATA = ratings_of([("007", "a", 1), ("007", "b", 2), ("7", "a", 5), (10**12, "c", 4)])
@@ -23,6 +35,14 @@ def test_ids_are_the_users_own_and_strangers_get_the_fallback():
     assert model.predict("7", ["a", "b"]).tolist() == [3, 2]
 
 
+def test_ids_that_pandas_made_floats_still_match():
+    frame = pd.DataFrame({"user": [1, 1, 2], "item": [10, 20, 10], "rating": [1.5, 2, 4.5]})
+    model = ItemAvg().fit(read_ratings(frame))
+    assert model.predict(*frame.to_numpy().T[:2]).tolist() == [3, 2, 3]
+    assert model.recommend(frame.iloc[2].user) == model.recommend(ratings={10.0: 2}) == [20]
+    assert model.predict(1, [10.5, np.nan, "10.0"]).tolist() == [1.75] * 3
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -33,6 +53,7 @@ def test_ids_are_the_users_own_and_strangers_get_the_fallback():
         (lambda m: m.recommend(ratings={"a": 9}), "outside 1 to 5"),
         (lambda m: m.recommend(ratings={}), "at least one rating"),
         (lambda m: m.predict([1, 2], [1, 2, 3]), "2 users and 3 items"),
+        (lambda m: m.predict(1e19, "a"), "is a float"),
         (lambda m: LDA(sweeps=2).fit(DATA).predict("7", "a"), "predicts no ratings"),
     ],
 )

@@ -19,9 +19,28 @@ from reprorec.models.saving import read_object, write_object
 from reprorec.runtime import running
 
 
+class _Positions:
+    """Where each id stands among `ids`; -1 for an unknown one."""
+
+    def __init__(self, ids: np.ndarray) -> None:
+        self._by_text = {str(one): position for position, one in enumerate(ids)}
+
+    def of(self, one: Any) -> int:
+        position = self._by_text.get(str(one), -1)
+        # pandas turns whole numbers into floats, as in `frame.values` or `iterrows`.
+        if position < 0 and isinstance(one, float | np.floating) and one.is_integer():
+            if np.spacing(np.abs(one)) > 1:
+                raise ReprorecError(f"the id {one} is a float; give ids as integers or text")
+            return self.of(int(one))
+        return position
+
+    def of_each(self, ids: Any) -> np.ndarray:
+        return np.array([self.of(one) for one in np.array(ids, object, ndmin=1).tolist()], np.int32)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Recommender:
-    """What `Model.fit` returns. An id matches by its text, so `7` finds the user `"7"`."""
+    """What `Model.fit` returns. An id matches by its text, so `7` and `7.0` find the user `"7"`."""
 
     model: Any
     fitted: Any
@@ -32,12 +51,12 @@ class Recommender:
         return f"<{self.model!r} fitted to {len(self.train):,} ratings>"
 
     @cached_property
-    def _users(self) -> dict[str, int]:
-        return {str(user): position for position, user in enumerate(self.train.user_ids)}
+    def _users(self) -> _Positions:
+        return _Positions(self.train.user_ids)
 
     @cached_property
-    def _items(self) -> dict[str, int]:
-        return {str(item): position for position, item in enumerate(self.train.item_ids)}
+    def _items(self) -> _Positions:
+        return _Positions(self.train.item_ids)
 
     def predict(self, users: Any, items: Any) -> np.ndarray:
         """A rating for each (user, item) pair. One id on either side pairs with all of the other.
@@ -46,7 +65,7 @@ class Recommender:
         """
         if not hasattr(self.fitted, "predict"):
             raise ReprorecError(f"{type(self.model).__name__} ranks items; it predicts no ratings")
-        user, item = _positions(self._users, users), _positions(self._items, items)
+        user, item = self._users.of_each(users), self._items.of_each(items)
         if len(user) != len(item) and 1 not in (len(user), len(item)):
             raise ReprorecError(f"predict got {len(user)} users and {len(item)} items")
         user, item = np.broadcast_arrays(user, item)
@@ -68,10 +87,10 @@ class Recommender:
             raise ReprorecError("recommend takes either a user or the ratings of a new user")
         if n < 1:
             raise ReprorecError(f"n must be at least 1, not {n}")
-        if ratings is None and str(user) not in self._users:
+        if ratings is None and self._users.of(user) < 0:
             raise ReprorecError(f"unknown user {user!r}; for a new user, give their ratings")
         with running():
-            fitted, visible, position = self.fitted, self.train, self._users.get(str(user), 0)
+            fitted, visible, position = self.fitted, self.train, self._users.of(user)
             if ratings is not None:
                 visible, position = self._new_user(ratings), 0
                 fitted = inference.fold_in(self.model, fitted, self.train, visible, self.seed)
@@ -86,13 +105,13 @@ class Recommender:
         if len(ratings) == 0:
             raise ReprorecError("a new user needs at least one rating")
         for item, value in ratings.items():
-            if str(item) not in self._items:
+            if self._items.of(item) < 0:
                 raise ReprorecError(f"unknown item {item!r}")
             if not scale.low <= value <= scale.high:
                 raise ReprorecError(
                     f"item {item!r}: {value} is outside {scale.low:g} to {scale.high:g}"
                 )
-        rated = {self._items[str(item)]: float(value) for item, value in ratings.items()}
+        rated = {self._items.of(item): float(value) for item, value in ratings.items()}
         items = sorted(rated)
         return replace(
             self.train,
@@ -111,8 +130,3 @@ class Recommender:
 def load(path: str | PathLike[str], classes: Iterable[type] = ()) -> Recommender:
     """Read a saved model. For a model of your own, list its classes: a file never imports code."""
     return read_object(Path(path), classes)
-
-
-def _positions(known: dict[str, int], ids: Any) -> np.ndarray:
-    ids = np.atleast_1d(np.asarray(ids, dtype=object)).tolist()
-    return np.array([known.get(str(one), -1) for one in ids], np.int32)
