@@ -139,3 +139,45 @@ def test_errors_on_a_continuous_scale_are_on_the_original_values():
 def test_a_model_that_returns_nan_fails(protocol):
     with pytest.raises(ReprorecError, match="NaN or infinite"):
         evaluate(Constant(value=None), small(), protocol)
+
+
+class Careless:
+    """Answers as `ItemAvg` does, and then overwrites whatever it was given."""
+
+    def __init__(self, means):
+        self.means = means
+
+    def predict(self, users, items):
+        answer = self.means[items]
+        users[:] = items[:] = 0
+        return answer
+
+    def score(self, users):
+        users[:] = 0
+        return np.tile(self.means, (len(users), 1))
+
+    def fold_in(self, given):
+        given.user_counts[:] = 0
+        return self
+
+
+class InPlace(Model):
+    def learn(self, train, seed):
+        fitted = Careless(train.item_means.copy())
+        train.values[:] = train.items[:] = train.item_counts[:] = 0
+        return fitted
+
+
+@pytest.mark.parametrize("protocol", [Holdout(repeats=1), GivenN(repeats=1)])
+def test_a_model_that_changes_its_inputs_changes_no_measurement(protocol):
+    found, expected = (
+        evaluate(model, small(), protocol).query("metric != 'fit_seconds'").value
+        for model in (InPlace(), ItemAvg())
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+def test_fit_leaves_the_callers_ratings_as_they_were():
+    ratings = small()
+    InPlace().fit(ratings)
+    assert ratings.to_frame().equals(small().to_frame())

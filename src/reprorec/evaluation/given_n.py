@@ -42,7 +42,7 @@ def run(
     for train_users in protocol.train_users or ():
         train = protocol.training(ratings, split, train_users).compact_users()
         with stopwatch() as learning:
-            fitted = model.learn(train, seed)
+            fitted = inference.learn(model, train, seed)
         if not hasattr(fitted, "predict"):
             return
         for given in protocol.given:

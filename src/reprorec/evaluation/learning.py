@@ -7,6 +7,7 @@ from filelock import FileLock
 
 from reprorec.data.ratings import Ratings
 from reprorec.evaluation.measurement import stopwatch
+from reprorec.models import inference
 from reprorec.models.base import Model
 from reprorec.models.saving import read_object, write_object
 
@@ -19,7 +20,7 @@ def learn(model: Model, train: Ratings, seed: int, shared: Path | None = None) -
     """The fitted object, and the seconds that it took whichever job made it."""
     if shared is None:
         with stopwatch() as learning:
-            fitted = model.learn(train, seed)
+            fitted = inference.learn(model, train, seed)
         return fitted, learning()
     with FileLock(shared.with_suffix(".lock")):
         if not shared.exists():

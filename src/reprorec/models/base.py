@@ -7,6 +7,7 @@ from pydantic import Field
 
 from reprorec.data.ratings import Ratings
 from reprorec.errors import ReprorecError
+from reprorec.models import inference
 from reprorec.models.recommender import Recommender
 from reprorec.runtime import running
 from reprorec.settings import Settings
@@ -69,7 +70,7 @@ class Model(Settings):
         if reason := self.refusal(Size.of(train)):
             raise ReprorecError(f"{type(self).__name__} cannot fit this data: {reason}")
         with running(**{"threads": threads} if threads else {}):
-            return Recommender(self, self.learn(train, seed), train, seed)
+            return Recommender(self, inference.learn(self, train, seed), train, seed)
 
     def refusal(self, size: Size) -> str:
         """Why data of this size is beyond the model; empty if it is not."""

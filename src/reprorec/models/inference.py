@@ -1,5 +1,6 @@
 """Asking a fitted object for ratings and scores. Fallbacks, clipping and exclusion live here."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +9,15 @@ import numpy as np
 from reprorec.data.ratings import Ratings
 from reprorec.errors import ReprorecError
 from reprorec.kernels.ranking import hide_seen
+
+
+def _lent_to(borrower: Any, ratings: Ratings) -> Ratings:
+    """A user's code may centre or shuffle in place, and must not change what it is judged by."""
+    return ratings if type(borrower).__module__.startswith("reprorec.") else deepcopy(ratings)
+
+
+def learn(model: Any, train: Ratings, seed: int) -> Any:
+    return model.learn(_lent_to(model, train), seed)
 
 
 def is_cold(visible: Ratings, users: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -22,7 +32,7 @@ def fallback(visible: Ratings, users: np.ndarray, items: np.ndarray) -> np.ndarr
 
 
 def raw_predictions(fitted: Any, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-    predictions = np.array(fitted.predict(users, items), dtype=np.float64)
+    predictions = np.array(fitted.predict(users.copy(), items.copy()), dtype=np.float64)
     if predictions.shape != users.shape:
         raise ReprorecError(f"predict returned shape {predictions.shape} for {len(users)} pairs")
     return predictions
@@ -50,7 +60,7 @@ def unseen_scores(fitted: Any, visible: Ratings, users: np.ndarray) -> np.ndarra
     """
     shape = (len(users), visible.n_items)
     if hasattr(fitted, "score"):
-        scores = np.asarray(fitted.score(users))
+        scores = np.asarray(fitted.score(users.copy()))
         if scores.shape != shape:
             raise ReprorecError(f"score returned shape {scores.shape}, not {shape}")
         # A copy, since the model may have returned a view of its own state.
@@ -68,7 +78,7 @@ def unseen_scores(fitted: Any, visible: Ratings, users: np.ndarray) -> np.ndarra
 def fold_in(model: Any, fitted: Any, train: Ratings, given: Ratings, seed: int) -> Any:
     """A fitted object for the users of `given`. A model that cannot fold in learns again."""
     if hasattr(fitted, "fold_in"):
-        return fitted.fold_in(given)
+        return fitted.fold_in(_lent_to(fitted, given))
     both = replace(
         train,
         users=np.concatenate([train.users, given.users + np.int32(train.n_users)]),
@@ -77,7 +87,7 @@ def fold_in(model: Any, fitted: Any, train: Ratings, given: Ratings, seed: int) 
         user_ids=np.concatenate([train.user_ids, given.user_ids]),
         times=None,
     )
-    return _LaterUsers(model.learn(both, seed), train.n_users)
+    return _LaterUsers(learn(model, both, seed), train.n_users)
 
 
 @dataclass(frozen=True)
