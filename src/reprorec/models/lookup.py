@@ -11,6 +11,8 @@ from types import ModuleType
 from reprorec.errors import ReprorecError, unknown
 from reprorec.models.base import Model
 
+_own_folders: set[Path] = set()
+
 
 def source_of(target: str) -> Path:
     """The file that defines a target: the user's own, or a module of this folder."""
@@ -20,13 +22,27 @@ def source_of(target: str) -> Path:
     )
 
 
+def use_neighbours_of(path: Path) -> None:
+    """Let a model import what lies beside it. Another model's neighbours may share those names."""
+    for earlier in _own_folders - {path.parent}:
+        _own_folders.remove(earlier)
+        sys.path.remove(str(earlier))
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__") or ""
+            if file.startswith(str(earlier / name.partition(".")[0])):
+                del sys.modules[name]
+    if str(path.parent) not in sys.path:
+        _own_folders.add(path.parent)
+        sys.path.append(str(path.parent))
+
+
 @cache
 def _run_file(path: Path) -> ModuleType:
     spec = spec_from_file_location(f"own_model_{path.stem}", path)
     if not (path.is_file() and spec and spec.loader):
         raise ReprorecError(f"{path}: no such file")
     module = sys.modules[spec.name] = module_from_spec(spec)
-    sys.path.append(str(path.parent))  # It may import its neighbours.
+    use_neighbours_of(path)
     try:
         # Compiled afresh: Python's bytecode cache misses an edit within the same second.
         exec(compile(path.read_bytes(), path, "exec"), vars(module))

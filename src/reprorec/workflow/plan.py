@@ -18,6 +18,7 @@ from reprorec.steps.job import SHARED, Job
 from reprorec.storage import read_json
 from reprorec.workflow.config import target_of
 from reprorec.workflow.datasets import Prepared
+from reprorec.workflow.dependencies import code_digest, named_files
 from reprorec.workflow.design import DatasetDesign, Planned, protocol_of
 from reprorec.workflow.jobs import code_of, fit_megabytes, fit_seconds, key_of, make_job
 from reprorec.workflow.schema import Config
@@ -96,10 +97,14 @@ class Plan:
             **details,
         )
 
-    def _model_code(self, name: str) -> tuple[dict[str, str], list[str]]:
+    def _model_code(self, name: str, settings: Any) -> tuple[dict[str, str], list[str]]:
         """The path of a model's class, and what stands for it in a job's name."""
         target = target_of(self.config, name)
-        return {"model": target}, [target.rpartition(":")[2], digest(source_of(target))]
+        if name in self.config.own_models:
+            code = [code_digest(source_of(target)), *checksums(named_files(settings))]
+        else:
+            code = [digest(source_of(target))]
+        return {"model": target}, [target.rpartition(":")[2], *code]
 
     def _shared_file(self, data: Prepared, planned: Planned, repeat: int) -> str | None:
         """Where jobs can share this fit. Only a built-in model is sure to be one that saves."""
@@ -111,7 +116,7 @@ class Plan:
         }
         fit = {"settings": settings, "repeat": repeat, "seed": self.config.seed}
         split = data.splits["holdout"].arrays  # Its name stands for the data set and its ratings.
-        key = key_of("fit", fit, [split], self._model_code(planned.base)[1])
+        key = key_of("fit", fit, [split], self._model_code(planned.base, settings)[1])
         return str(SHARED / f"{key}.npz")
 
     def _fit_job(self, data: Prepared, chunk: list[tuple[Planned, int]]) -> Job:
@@ -127,7 +132,7 @@ class Plan:
             for planned, repeat in chunk
         ]
         models = [planned.model for planned, _ in chunk if planned.model]
-        paths, code = self._model_code(first.base)
+        paths, code = self._model_code(first.base, trial.settings)
         files = [self._shared_file(data, *fit) for fit in chunk]
         shared = [file if self._askers[file] > 1 else None for file in files]
         return self._job(
@@ -160,7 +165,8 @@ class Plan:
         for data in self.present:
             design = self.designs[data.about.name]
             for task, name, model in design.searches():
-                size, (paths, code) = design.sizes[protocol_of(task)], self._model_code(name)
+                size, settings = design.sizes[protocol_of(task)], model.model_dump(mode="json")
+                paths, code = self._model_code(name, settings)
                 ends = {key: getattr(space, "high", None) for key, space in model.search.items()}
                 largest = model.model_copy(update={key: end for key, end in ends.items() if end})
                 asked = {"task": task, "model": name, "trials": trials, "paths": paths}
@@ -169,7 +175,7 @@ class Plan:
                     data,
                     protocol_of(task),
                     [task.replace("_", "-"), name],
-                    arguments=asked | {"settings": model.model_dump(mode="json")},
+                    arguments=asked | {"settings": settings},
                     contents=code,
                     megabytes=fit_megabytes(largest, size, data.size(), 1) + 40e-6 * size.ratings,
                     seconds=trials * fit_seconds(largest, size),
