@@ -134,6 +134,10 @@ class Ratings:
         sums = np.bincount(owners, self.values, len(counts))
         return np.where(counts > 0, sums / np.maximum(counts, 1), self.mean)
 
+    def is_cold(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """Whether each pair's user or item has no rating here."""
+        return (self.user_counts[users] == 0) | (self.item_counts[items] == 0)
+
     def matrix(self, values: np.ndarray | None = None) -> csr_array:
         """A sparse users x items matrix of the ratings, or of other `values` in their places."""
         from scipy.sparse import csr_array

@@ -33,7 +33,7 @@ def measure(
         places = ranking.rank(fitted, train, test, users, protocol.list_length, seed)
         ranking.add_sampled(measurement, places, train, protocol, seed)
         ranking.add_full(measurement, places, train)
-    measurement.add("cold_ratings", inference.is_cold(train, test.users, test.items).sum())
+    measurement.add("cold_ratings", train.is_cold(test.users, test.items).sum())
     return measurement
 
 

@@ -20,11 +20,6 @@ def learn(model: Any, train: Ratings, seed: int) -> Any:
     return model.learn(_lent_to(model, train), seed)
 
 
-def is_cold(visible: Ratings, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-    """Whether each pair's user or item has no visible rating."""
-    return (visible.user_counts[users] == 0) | (visible.item_counts[items] == 0)
-
-
 def fallback(visible: Ratings, users: np.ndarray, items: np.ndarray) -> np.ndarray:
     """The user's mean; for an unseen user the item's; if both are unseen, the overall mean."""
     seen = visible.user_counts[users] > 0
@@ -48,7 +43,7 @@ def finished(predictions: np.ndarray, visible: Ratings) -> np.ndarray:
 def predict(fitted: Any, train: Ratings, users: np.ndarray, items: np.ndarray) -> np.ndarray:
     """The model's rating for each pair, or the fallback where training has nothing on it."""
     predictions = raw_predictions(fitted, users, items)
-    cold = is_cold(train, users, items)
+    cold = train.is_cold(users, items)
     predictions[cold] = fallback(train, users[cold], items[cold])
     return finished(predictions, train)
 

@@ -70,4 +70,5 @@ def closing(run: Run) -> list[str]:
         lines += [f"  {v.claim.number}. {v.status:<13}  {v.claim.statement}" for v in judged]
     lines += filter(None, (agreement.sentence(run), reference.sentence(run)))
     lines += [provenance.missing(data) for data in run.data.values() if data.source.missing]
-    return [*lines, *provenance.failures(run), f"Report: {PAGE.resolve()}"]
+    lines += [*provenance.warnings(run), *provenance.failures(run)]
+    return [*lines, f"Report: {PAGE.resolve()}"]

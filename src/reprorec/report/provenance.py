@@ -80,6 +80,16 @@ def changed_models(run: Run) -> str:
     return f"This run changes the settings of {words.listing(names)}." if names else ""
 
 
+def warnings(run: Run) -> list[str]:
+    """What makes a data set's numbers mean less than they seem to."""
+    return [
+        f"{data.title}: {warning}"
+        for data in run.data.values()
+        for split in data.splits.values()
+        for warning in split.get("warnings", ())
+    ]
+
+
 def notes(run: Run) -> list[str]:
     """What the data could not support, and what the readers, the splits and the jobs remarked."""
     of_data = [
@@ -91,11 +101,6 @@ def notes(run: Run) -> list[str]:
     said, left_out = {note for _, note in of_data}, run.manifest.left_out
     found = [f"{d.title}: {n}" for d, n in of_data if not any(n in text for text in left_out)]
     found += [note for job in run.jobs for note in job.get("notes", ()) if note not in said]
-    found += [
-        f"{data.title}: its ratings are binned into {len(data.summary['levels'])} levels."
-        for data in run.data.values()
-        if data.summary.get("binned")
-    ]
     return list(dict.fromkeys([*left_out, *found]))
 
 

@@ -33,7 +33,6 @@ def run(job: Job) -> dict[str, Any]:
         "ratings": len(ratings),
         "levels": ratings.levels.tolist(),
         "by_level": np.bincount(ratings.level_index, minlength=len(ratings.levels)).tolist(),
-        "binned": ratings.scale.binned,
         "stand_in": ratings.about.stand_in,
         "notes": ratings.about.notes,
     }
