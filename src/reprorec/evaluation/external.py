@@ -29,6 +29,44 @@ def read_rows(path: Path, ratings: Ratings) -> pd.DataFrame:
     return rows
 
 
+def _users_of(rows: pd.DataFrame, ratings: Ratings) -> np.ndarray:
+    """Each row's user as a position; -1 if `ratings` lacks it."""
+    return pd.Index(ratings.user_ids.astype(str)).get_indexer(rows["user"])
+
+
+def _pairs(users: np.ndarray, items: np.ndarray, ratings: Ratings) -> pd.Index:
+    return pd.Index(users.astype(np.int64) * ratings.n_items + items)
+
+
+def _refuse_other_splits(rows: pd.DataFrame, visible: Ratings) -> None:
+    """A model made for other splits has learnt from some test ratings. What shows it is that its
+    file lists pairs that are visible now."""
+    listed = _pairs(_users_of(rows, visible), rows["item"].to_numpy(), visible)
+    if (seen := listed.isin(_pairs(visible.users, visible.items, visible))).any():
+        user, item = rows.loc[seen, ["user", "item"]].iloc[0]
+        raise ReprorecError(
+            f"{seen.sum():,} rows are of pairs that the model learns from, such as user {user!r} "
+            f"and item {visible.item_ids[item]!r}. Leave those out. If you did, the file was made "
+            "for other splits: export them again"
+        )
+
+
+def refuse_telling_scores(rows: pd.DataFrame, train: Ratings, test: Ratings) -> None:
+    """Unlisted items rank last, so listing the test pairs and few others gives the answer away."""
+    if "score" not in rows:
+        return
+    users, items = _users_of(rows, train), rows["item"].to_numpy()
+    scored = _pairs(users, items, train)[rows["score"].notna() & ~train.is_cold(users, items)]
+    asked = _pairs(test.users, test.items, train)[~train.is_cold(test.users, test.items)]
+    hits, rated = scored.isin(asked).sum(), train.user_counts[test.user_counts > 0]
+    others = (np.count_nonzero(train.item_counts) - rated[rated > 0]).sum() - len(asked)
+    if hits and hits in (len(scored), len(asked)) and len(scored) - hits < others / 2:
+        raise ReprorecError(
+            "the pairs that have a `score` single out the test pairs, which gives the answer "
+            "away. Score each user's unrated items, or the best of them; or drop that column"
+        )
+
+
 @dataclass(frozen=True)
 class _Column:
     """One column's values, sorted by user * items + item."""
@@ -41,8 +79,8 @@ class _Column:
         if column not in rows or rows[column].isna().all():
             return None
         rows = rows[rows[column].notna()]
-        users = pd.Index(ratings.user_ids.astype(str)).get_indexer(rows["user"])
-        keys = (users * ratings.n_items + rows["item"].to_numpy())[users >= 0]
+        users = _users_of(rows, ratings)
+        keys = _pairs(users, rows["item"].to_numpy(), ratings).to_numpy()[users >= 0]
         order = np.argsort(keys)
         return cls(keys[order], rows[column].to_numpy(float)[users >= 0][order])
 
@@ -51,6 +89,7 @@ class _Answers:
     """The fitted object. It has `predict` and `score` only if the file has those columns."""
 
     def __init__(self, rows: pd.DataFrame, visible: Ratings, train: Ratings) -> None:
+        _refuse_other_splits(rows, visible)
         self.rows, self.visible, self.train = rows, visible, train
         self.predictions = _Column.of(rows, "prediction", visible)
         self.scores = _Column.of(rows, "score", visible)
@@ -64,9 +103,7 @@ class _Answers:
 
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         assert self.predictions
-        found = pd.Index(self.predictions.keys).get_indexer(
-            users.astype(np.int64) * self.train.n_items + items
-        )
+        found = pd.Index(self.predictions.keys).get_indexer(_pairs(users, items, self.train))
         lacking = (found < 0) & (
             self.visible.user_counts[users] * self.train.item_counts[items] > 0
         )

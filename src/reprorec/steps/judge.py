@@ -6,7 +6,7 @@ from typing import Any
 from reprorec.data.ratings import Ratings
 from reprorec.errors import ReprorecError
 from reprorec.evaluation import given_n, holdout
-from reprorec.evaluation.external import SETTING, FromFile, read_rows
+from reprorec.evaluation.external import SETTING, FromFile, read_rows, refuse_telling_scores
 from reprorec.evaluation.protocols import GivenN
 from reprorec.evaluation.results import write_fits
 from reprorec.seeds import derive_seed
@@ -35,6 +35,7 @@ def run(job: Job) -> dict[str, Any]:
             seed = derive_seed(asked["seed"], asked["dataset"], repeat, "candidates")
             train, test = protocol.parts(ratings, split)
             fitted = model.learn(train, 0)
+            refuse_telling_scores(rows, train, test)
             ranks = hasattr(fitted, "score")
             measurements = [holdout.measure(fitted, train, test, protocol, seed, ranks)]
         for measurement in measurements:
