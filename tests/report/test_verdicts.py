@@ -1,7 +1,7 @@
 import pytest
 from report.made_up import AS_CLAIMED, MadeUp, as_claimed
 
-from reprorec.report import scores
+from reprorec.report import beyond, scores
 from reprorec.report.run import Key
 from reprorec.report.verdicts import FAILS, HOLDS, IN_PART, UNTESTED, verdicts
 
@@ -91,3 +91,12 @@ def test_the_best_is_marked_with_those_that_it_does_not_beat(tmp_path):
     run = made.run()
     cells = scores.column(run, run.outcomes, Key("rmse"))
     assert [cell.mark for cell in cells] == ["best", "tie", ""]
+
+
+def test_equal_scores_have_no_winner(tmp_path):
+    made = MadeUp(tmp_path).data("ml-1m")
+    for model, rmse in {"pmf": 0.9, "mine": 0.9, "bucm": 0.95}.items():
+        made.add("ml-1m", "rating", model, rmse, own=model == "mine")
+    run = made.run()
+    assert scores.who_leads(run.outcomes, [Key("rmse")]).startswith("2 models share the lowest")
+    assert beyond.standings(run)[0][1] == "RMSE 0.900, place 1 of 3"

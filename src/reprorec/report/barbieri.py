@@ -74,12 +74,17 @@ def _caption(about: str, outcomes: list[Outcome]) -> str:
     return f"{about} {words.repeats(outcomes) or 'Published curves only: ours are missing.'}"
 
 
+def _or_all(data: Data, key: Key) -> str:
+    items = data.summary["items"]
+    return f" (at most the {items:,} items that there are)" if items < (key.candidates or 0) else ""
+
+
 def figure_2(letter: str, run: Run, data: Data) -> Chart:
     last, number = data.at_longest(CURVES[letter]), _figure_2(letter, data)
     outcomes, printed = run.select(data, "ranking"), printed_in(number, data)
     published = [p for p in printed if not outcomes or p.key_in(data).candidates == last.candidates]
     keys = [last._replace(k=k + 1) for k in range(last.k or 0)]
-    among = f", among {last.candidates:,} candidates" if outcomes else ""
+    among = f", among {last.candidates:,} candidates{_or_all(data, last)}" if outcomes else ""
     return Chart(
         words.numbered(number, data, bool(printed)),
         _caption(f"{words.heading(last.metric)} against the length of the list{among}.", outcomes),
@@ -101,10 +106,11 @@ def figure_3(letter: str, run: Run, data: Data) -> Chart:
     published = [p for p in printed if (p.key.k == last.k if outcomes else data.source.missing)]
     keys = [last._replace(candidates=n) for n in data.protocol("holdout").get("candidates", ())]
     sizes = {key.candidates or 0 for key in [*keys, *(p.key for p in published)]}
-    at = f" at k = {last.k}" if outcomes else ""
+    at, limit = (f" at k = {last.k}", _or_all(data, last)) if outcomes else ("", "")
+    about = f"{words.heading(last.metric)}{at} against the number of candidates{limit}."
     return Chart(
         words.numbered(number, data, bool(printed)),
-        _caption(f"{words.heading(last.metric)}{at} against the number of candidates.", outcomes),
+        _caption(about, outcomes),
         "Candidates",
         words.heading(last.metric),
         _curves(outcomes, keys, published, lambda key: key.candidates),
@@ -168,10 +174,12 @@ def sweep(task: str, run: Run, data: Data) -> Chart:
             points[k] = Point(k, estimate(values), f"K = {k}, as in the tables")
             lines.append(replace(line, points=[points[k]], ringed=True))
         lines.append(replace(line, points=[points[x] for x in sorted(points)]))
-    finding = ""
+    finding, ticks = "", _ticks(swept)
+    ticks |= {k: label for k, label in _ticks(lines).items() if not min(ticks) < k < max(ticks)}
     if leader := scores.best(outcomes, key):
         value = f"{leader[key].mean:{scores.form_of(key)}}"
-        finding = f"The best is {leader.trial.title} at K = {leader.trial.topics}, with {value}."
+        who = f"{leader.trial.title} at K = {leader.trial.topics}"
+        finding = f"{words.has(who, scores.level_with(leader, outcomes, key))} the best: {value}."
     return Chart(
         f"{words.heading(key.metric)} against K on {data.title}",
         "A ring marks the K of the tables and figures above: by default, the paper's choice. "
@@ -180,7 +188,7 @@ def sweep(task: str, run: Run, data: Data) -> Chart:
         words.capital(words.setting(key)),
         lines,
         finding,
-        _ticks(swept),
+        ticks,
         log_x=True,
     )
 

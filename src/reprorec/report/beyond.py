@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise, product
+from math import isclose
 
 import numpy as np
 
@@ -60,7 +61,8 @@ def _finding(outcomes: list[Outcome], keys: list[Key]) -> str:
     if not (ranked := sorted(outcomes, key=lambda outcome: _loss(outcome, keys))):
         return ""
     metric = ("mean " if len(keys) > 1 else "") + words.METRICS[keys[0].metric]
-    text = f"{ranked[0].trial.title} has the best {metric}: {score(ranked[0])}."
+    level = {_family(o) for o in ranked if isclose(_loss(o, keys), _loss(ranked[0], keys))}
+    text = f"{words.has(ranked[0].trial.title, len(level))} the best {metric}: {score(ranked[0])}."
     theirs = next((o for o in ranked if _settings(o) == "paper's"), ranked[0])
     if theirs is not ranked[0]:
         text += f" At the papers' settings the best is {theirs.trial.title}: {score(theirs)}."
@@ -107,9 +109,12 @@ def standings(run: Run) -> list[tuple[str, str]]:
     found = []
     for data, task in product(run.data.values(), words.TASKS):
         keys, field = data.headline(task), _field(run, data, task)
-        for place, (outcome, *_) in enumerate(field, 1):
+        for outcome, *_ in field:
             if outcome.trial.own:
-                score = f"{words.METRICS[keys[0].metric]} {abs(_loss(outcome, keys)):.3f}"
+                loss, others = _loss(outcome, keys), [f for f in field if outcome not in f]
+                rivals = [min(_loss(o, keys) for o in family) for family in others]
+                place = 1 + sum(rival < loss and not isclose(rival, loss) for rival in rivals)
+                score = f"{words.METRICS[keys[0].metric]} {abs(loss):.3f}"
                 name = f"{outcome.trial.title} on {data.title}"
                 found.append((name, f"{score}, place {place} of {len(field)}"))
     return found
@@ -152,8 +157,7 @@ def activity(task: str, run: Run, data: Data) -> Chart:
         for o in shown:
             points = [Point(key.given or 0, o[key], words.setting(key)) for key in keys]
             lines.append(Line(o.trial.model, _label(o), points))
-    elif shown:
-        edges = _edges(shown[0])
+    elif shown and len(edges := _edges(shown[0])) > 1:
         names = [f"{a}–{b - 1}" if b > a + 1 else str(a) for a, b in pairwise(edges)]
         names.append(f"{edges[-1]}+")
         ticks = dict(enumerate(names))

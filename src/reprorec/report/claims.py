@@ -108,7 +108,7 @@ def _smoothing_helps(bench: Bench) -> Iterator[Comparison]:
 def _defaults_are_equal(bench: Bench) -> Iterator[Comparison]:
     margin, keys = bench.margins.equivalence, bench.data.settings("mae")
     for rival, key, gap in bench.gaps("decoupled", ["decoupled-item-default"], keys, own=False):
-        part, needs = f"within {margin:g} MAE in {{}} settings", f"within ±{margin:g}"
+        part, needs = f"shown to be within {margin:g} MAE in {{}} settings", f"within ±{margin:g}"
         test = gap.value, gap.half, gap.p_within(margin)
         yield Comparison(part, rival.trial.title, words.setting(key), needs, *test)
 

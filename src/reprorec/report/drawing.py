@@ -95,7 +95,7 @@ def _plot(axes: Axes, chart: Chart, n: int, line: Line, style: Style) -> None:
     axes.plot(x, y, gid=f"line-{n}-mean", **look)
     if any(p.y.half for p in points) and not (chart.diagonal or line.ringed):
         band: dict[str, Any] = {"color": style[0], "gid": f"line-{n}-band"}
-        if len(x) > 1:
+        if len(x) > 1 and not _bands_flood(chart, line.panel):
             axes.fill_between(*_band(points), alpha=0.13, lw=0, **band)
         else:
             axes.vlines(*_band(points), lw=0.6, **band)
@@ -110,6 +110,12 @@ def _y_limits(chart: Chart, panel: str) -> tuple[float, float]:
     span = most - least or abs(most) / 10 or 1
     low, high = max(min(lows), least - span / 4), min(max(highs), most + span / 4)
     return 0 if chart.from_zero else low - span / 20, high + span / 20
+
+
+def _bands_flood(chart: Chart, panel: str) -> bool:
+    """Whether a band would fill half of the plot's height. Bars then take the bands' place."""
+    low, high = _y_limits(chart, panel)
+    return any(4 * (p.y.half or 0) > high - low for line in chart.lines for p in line.points)
 
 
 def _scale(axes: Axes, chart: Chart) -> None:

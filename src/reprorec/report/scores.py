@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isclose
 
 from reprorec.evaluation.statistics import holm
 from reprorec.report import words
@@ -56,20 +57,28 @@ def column(
     return cells
 
 
+def level_with(leader: Outcome, outcomes: Sequence[Outcome], key: Key) -> int:
+    """How many have the leader's mean, itself included."""
+    return sum(key in o and isclose(o[key].mean, leader[key].mean) for o in outcomes)
+
+
 def who_leads(outcomes: Sequence[Outcome], keys: Sequence[Key]) -> str:
     leaders = [(leader, key) for key in keys if (leader := best(outcomes, key))]
     if not leaders or len(outcomes) < 2:
         return ""
     leader, key = leaders[0]
-    most = "lowest" if key.is_error else "highest"
+    most, metric = "lowest" if key.is_error else "highest", words.METRICS[key.metric]
     if len(leaders) == 1:
-        value = f"{leader[key].mean:{form_of(key)}}"
-        metric = words.METRICS[key.metric] + (f" at k = {key.k}" if key.k else "")
-        return f"{leader.trial.title} has the {most} {metric}: {value}."
-    wins = Counter(leader.trial.title for leader, _ in leaders).most_common()
-    (first, n), others = wins[0], [f"; {title} in {n}" for title, n in wins[1:]]
+        value, at = f"{leader[key].mean:{form_of(key)}}", f" at k = {key.k}" if key.k else ""
+        who = words.has(leader.trial.title, level_with(leader, outcomes, key))
+        return f"{who} the {most} {metric}{at}: {value}."
+    alone = [o.trial.title for o, key in leaders if level_with(o, outcomes, key) == 1]
+    if not alone:
+        return f"Several models share the {most} {metric} in every setting."
+    (first, n), *rest = Counter(alone).most_common()
+    others = [f"; {title} in {n}" for title, n in rest]
+    others += [f"; {tied} tied"] if (tied := len(leaders) - len(alone)) else []
     share = f"all {n}" if not others else f"{n} of {len(leaders)}"
-    metric = words.METRICS[key.metric]
     return f"{first} has the {most} {metric} in {share} settings{''.join(others)}."
 
 

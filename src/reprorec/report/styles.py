@@ -39,7 +39,7 @@ STYLES: dict[str, Style] = {
     "gplsa": (WINE, "<", True),
     "urp-boosted": (TEAL, ">", True),
     "pmf": (INDIGO, "d", True),
-    "ucm-gaussian": (ORANGE, "P", False),
+    "ucm-gaussian": (SLATE, "p", False),
     "item-knn": (OLIVE, "<", False),
     "ease": (WINE, ">", False),
     "ials": (TEAL, "h", True),

@@ -39,6 +39,11 @@ def several(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
+def has(title: str, level: int) -> str:
+    """The start of a sentence on a leader, where `level` models have its score."""
+    return f"{title} has" if level == 1 else f"{level} models share"
+
+
 def title_of(model: str) -> str:
     return MODELS[model].title if model in MODELS else model
 
