@@ -10,5 +10,7 @@ class ReprorecError(ValueError):
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     """Say that `name` is no valid `kind`, and which valid one is nearest."""
-    nearest = get_close_matches(str(name), list(valid), n=1, cutoff=0)
-    return f"unknown {kind} {name!r}" + (f"; did you mean {nearest[0]!r}?" if nearest else "")
+    names = {one.casefold(): one for one in valid}
+    nearest = get_close_matches(str(name).casefold(), names, n=1, cutoff=0)
+    hint = f"; did you mean {names[nearest[0]]!r}?" if nearest else ""
+    return f"unknown {kind} {name!r}{hint}"

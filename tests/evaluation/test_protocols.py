@@ -181,3 +181,11 @@ def test_fit_leaves_the_callers_ratings_as_they_were():
     ratings = small()
     InPlace().fit(ratings)
     assert ratings.to_frame().equals(small().to_frame())
+
+
+@pytest.mark.parametrize(
+    "arguments", [(ItemAvg, small()), (ItemAvg(), small().to_frame()), (ItemAvg(), small(), "time")]
+)
+def test_evaluate_says_what_it_takes(arguments):
+    with pytest.raises(TypeError, match="evaluate takes"):
+        evaluate(*arguments)

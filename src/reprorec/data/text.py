@@ -30,6 +30,7 @@ NOT_TABLES = {
         "an HTML or XML page, not a table; download the data again"
     ),
     rb'\s*(\[\s*)?\{\s*"': "JSON, not a table; save it as CSV or Parquet",
+    rb"\d+:\r?\n\d+,[1-5],\d{4}-": "in Netflix's layout; put it in data/netflix, and run that set",
     rb"version https://git-lfs": "a Git LFS pointer, not the data; run `git lfs pull`",
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": "a workbook or an archive; save or unpack it as CSV",
     rb"(?s).{257}ustar[\x00 ]": "a tar archive; unpack it and name the file of ratings",

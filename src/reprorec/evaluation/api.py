@@ -30,6 +30,12 @@ def evaluate(
     """
     import pandas as pd
 
+    if not isinstance(model, Model):
+        raise TypeError(f"evaluate takes one unfitted model, such as PMF(), not {model!r}")
+    if not isinstance(ratings, Ratings):
+        raise TypeError(f"evaluate takes read_ratings(data), not a {type(ratings).__name__}")
+    if not isinstance(protocol, Holdout | GivenN | None):
+        raise TypeError(f"evaluate takes the protocol Holdout() or GivenN(), not {protocol!r}")
     protocol, reasons = protocol or Holdout(), list[str]()
     if reason := model.refusal(Size.of(ratings)):
         raise ReprorecError(f"{type(model).__name__} cannot fit this data: {reason}")
