@@ -24,5 +24,9 @@ include: "rules/report.smk"
 include: "rules/export.smk"
 
 
+onstart:
+    jobs.notice_interrupts()
+
+
 onerror:
     jobs.report_what_finished()

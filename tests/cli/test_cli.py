@@ -38,7 +38,7 @@ def test_recommend_fits_saves_and_loads(ratings, tmp_path, capsys):
     model, saved = ItemAvg().fit(read_ratings(ratings)), str(tmp_path / "model.npz")
     main(["recommend", ratings, "--user", "7", "-n", "3", "--model", "item-avg", "--save", saved])
     assert capsys.readouterr().out.split() == model.recommend("7", 3)
-    main(["recommend", saved, "--rate", "1=5", "2=1.5"])
+    main(["recommend", saved, "--rate", "1=5", "--rate", "2=1.5"])
     assert capsys.readouterr().out.split() == model.recommend(ratings={"1": 5, "2": 1.5})
 
 
@@ -50,6 +50,12 @@ def test_recommend_fits_saves_and_loads(ratings, tmp_path, capsys):
         (["recommend", "{}", "--user", "nobody"], "has no user 'nobody'"),
         (["recommend", "{}", "--user", "1", "--model", "bcum"], "did you mean 'bucm'"),
         (["recommend", "{}", "--rate", "5"], "ITEM=RATING"),
+        (["recommend", "{}", "--user", "1", "--model", "BUCM"], "did you mean 'bucm'"),
+        (["run", "--config", "settings.bucm.sweeps=5"], "nest keys"),
+        (["run", "--config", "seed=1", "tune"], "target before --config"),
+        (["run", "--preset", "quick"], "--preset.*--config KEY=VALUE"),
+        (["run", "{}"], "Ratings go after --data"),
+        (["run", "--configfile", "absent.yaml"], "absent.yaml: No such file"),
         (["run", "--encoding", "latin-1"], "need --data"),
     ],
 )
@@ -75,6 +81,8 @@ def test_init_then_run(ratings, tmp_path):
         "2",
         "--config",
         "repeats=1",
+        "--config",
+        "fetch=none",
     ]
     run([BIN / "reprorec", *words], cwd=tmp_path)
     results = measurements(study)

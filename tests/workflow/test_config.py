@@ -1,12 +1,15 @@
+import shlex
+
 import pytest
 import yaml
-from helpers import snakemake
+from helpers import command, run, snakemake
 
 from reprorec import ReprorecError
 from reprorec.home import HOME, PACKAGE
 from reprorec.models.base import Size
 from reprorec.models.registry import MODELS
 from reprorec.workflow.config import build_model, load_config
+from reprorec.workflow.config_file import read_config_file
 from reprorec.workflow.design import DatasetDesign
 
 EXAMPLE = f"{HOME}/examples/shrunk_mean.py"
@@ -49,6 +52,35 @@ def test_a_typo_fails_in_one_line_before_any_job(tmp_path):
     assert output.splitlines()[-1] == "error: models: unknown model 'bcum'; did you mean 'bucm'?"
     assert "Traceback" not in output
     assert not (tmp_path / "work").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"seed: 1\nsettings:\n  lda: {}\n  lda: {}\n", "line 4: `lda` is set twice"),
+        (b"own_data:\n    a: 1\n  b: 2\n", "line 3: "),
+        ("data: café.csv".encode("latin-1"), "not UTF-8"),
+    ],
+)
+def test_a_fault_in_a_config_file_is_named(tmp_path, content, message):
+    (tmp_path / "c.yaml").write_bytes(content)
+    with pytest.raises(ReprorecError, match=f"c.yaml.*{message}"):
+        read_config_file(tmp_path / "c.yaml")
+
+
+def test_settings_that_snakemake_would_drop_are_refused(tmp_path):
+    words = command(tmp_path)
+    twice = [*words, "--config", "seed=1", "--config", "repeats=1"]
+    assert "--config is given twice" in run(twice, fails=True)
+    with (tmp_path / "test.yaml").open("a") as file:
+        file.write("repeats: 1\n")
+    assert "`repeats` is set twice" in run(words, fails=True)
+
+
+def test_a_path_may_start_where_the_command_was_typed(tmp_path):
+    (tmp_path / "films.csv").write_text("1,1,5\n")
+    words = shlex.join(map(str, command(tmp_path / "out", "-n", data="films.csv", datasets=None)))
+    assert "read films" in run(words, shell=True, cwd=tmp_path)
 
 
 def test_a_broken_model_file_is_named_with_its_line(tmp_path):

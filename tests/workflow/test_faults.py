@@ -4,6 +4,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from helpers import QUICK, command, jobs_in, measurements, require, run, snakemake
@@ -45,7 +46,9 @@ def with_models(folder, *names):
 
 def start(words):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return subprocess.Popen(words, start_new_session=True, **quiet)
+    # A shell's background job ignores Ctrl-C, and would hand that on.
+    as_typed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(words, start_new_session=True, preexec_fn=as_typed, **quiet)
 
 
 def kill(process, jobs_too=True):
@@ -92,6 +95,23 @@ def test_a_live_run_keeps_its_lock_and_a_killed_one_resumes_where_it_was(tmp_pat
     snakemake(tmp_path, **config)
     assert calls.read_text() == "xxx"  # The first repeat was not fitted again.
     assert set(measurements(tmp_path).repeat) == {"0", "1"}
+
+
+def test_ctrl_c_leaves_the_last_report_as_it_was(tmp_path):
+    config, calls = with_models(tmp_path, "Waits"), tmp_path / "calls"
+    snakemake(tmp_path, models=["top-pop"])
+    before = measurements(tmp_path)
+    process = start(command(tmp_path, **config))
+    try:
+        while not (calls.exists() and calls.read_text() == "xx"):
+            assert process.poll() is None
+            time.sleep(0.1)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(60)
+    finally:
+        kill(process)
+    assert measurements(tmp_path).equals(before)
+    assert "it was stopped" not in (tmp_path / "reports" / "report.html").read_text()
 
 
 @pytest.mark.slow

@@ -21,6 +21,7 @@ def item_means(folder, train, test, **columns):
     pairs = test[["user", "item"]]
     if not columns.get("given"):
         pairs = pairs[["user"]].drop_duplicates().merge(means.index.to_frame(index=False), "cross")
+        pairs = pairs.merge(train, "left").query("rating.isna()")[["user", "item"]]
     values = pairs.item.map(means).fillna(train.rating.mean())
     return pairs.assign(prediction=values, score=values, **columns)
 
@@ -66,6 +67,9 @@ def test_a_file_of_predictions_is_judged_like_the_same_model_in_python(tmp_path)
     assert lists.item.str.startswith("0").all()
     assert lists.merge(pd.read_csv(exported / "holdout/repeat-0/train.csv", dtype=str)).empty
 
+    # Under another seed, this file has learnt from test ratings.
+    assert "other splits" in snakemake(tmp_path, fails=True, seed=1, **config).splitlines()[-1]
+
     pd.concat(rows)[40:].to_csv(tmp_path / "theirs.csv", index=False)
     assert "no prediction for" in snakemake(tmp_path, fails=True, **config).splitlines()[-1]
 
@@ -101,3 +105,23 @@ def test_own_files_clicks_and_the_example_models_run_side_by_side(tmp_path):
     rmse = results.query("dataset == 'pair' and metric == 'rmse'").value.astype(float).item()
     assert rmse == pytest.approx(np.sqrt(((predicted - test.rating) ** 2).mean()))
     assert len((HOME / "examples" / "shrunk_mean.py").read_text().splitlines()) < 30
+
+
+@pytest.mark.parametrize("changed", [0.5, 1])
+def test_test_users_that_training_lacks_are_said_or_refused(tmp_path, changed):
+    frame = small().to_frame()
+    test = frame[::4].copy()
+    test.loc[test.user.astype(int) <= 60 * changed, "user"] += ".0"
+    frame[frame.index % 4 > 0].to_csv(tmp_path / "train.csv", index=False)
+    test.to_csv(tmp_path / "test.csv", index=False)
+    own = {"films": {"path": "train.csv", "test": "test.csv", "given_n": None}}
+    output = snakemake(tmp_path, fails=changed == 1, datasets=None, own_data=own)
+    if changed == 1:
+        assert "1 is not 1.0" in output.splitlines()[-1]
+        return
+    warning = f"films: {test.user.str.endswith('.0').mean():.0%} of the test ratings"
+    first_screen, rest = (tmp_path / "reports" / "report.html").read_text().split("</header>")
+    assert warning in output
+    assert warning in first_screen
+    for note in ("`given_n` is left out", "pcc did not run", "split is `files`"):
+        assert note in rest

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from reprorec.errors import ReprorecError
 
@@ -60,14 +61,18 @@ def _parser() -> argparse.ArgumentParser:
         "run",
         "run the experiments and write DIR/reports/report.html",
         "Other arguments go to Snakemake: a target (tune, export_splits, export_results, or a "
-        "figure's path), --config KEY=VALUE, --configfile FILE, --profile DIR, --dry-run. "
-        "DIR/config.yaml is read if it is there.",
+        "figure's path), --profile DIR, --dry-run. DIR/config.yaml is read if it is there.",
     )
     run.add_argument(
         "--data", type=Path, metavar="FILE", help="your ratings, instead of the papers'"
     )
     run.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="default: here")
     run.add_argument("--cores", metavar="N", help="default: all")
+    several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+    run.add_argument("--config", "-C", **several, metavar="KEY=VALUE", help="such as preset=quick")
+    run.add_argument(
+        "--configfile", "--configfiles", **several, type=Path, metavar="FILE", help="YAML settings"
+    )
     _add_reading_options(run)
 
     init = command("init", "write a commented config, and cluster profiles to edit")
@@ -82,7 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     recommend.add_argument("file", type=Path, metavar="FILE", help="ratings, or a saved .npz model")
     who = recommend.add_mutually_exclusive_group(required=True)
     who.add_argument("--user", metavar="ID", help="a user of the ratings")
-    who.add_argument("--rate", nargs="+", metavar="ITEM=RATING", help="a new user's ratings")
+    who.add_argument("--rate", **several, metavar="ITEM=RATING", help="a new user's ratings")
     recommend.add_argument("-n", type=int, default=10, help="how many items (default: 10)")
     recommend.add_argument("--model", metavar="NAME", help="the model to fit (default: bucm)")
     recommend.add_argument("--seed", type=int, default=0, help="default: 0")

@@ -39,7 +39,7 @@ def _fitted(arguments: Namespace) -> Recommender:
 def main(arguments: Namespace) -> None:
     if arguments.save and arguments.save.suffix != ".npz":
         raise ReprorecError(f"--save needs a name that ends in .npz, not {arguments.save}")
-    ratings = arguments.rate and _new_ratings(arguments.rate)
+    ratings = _new_ratings(arguments.rate) or None
     model = _fitted(arguments)
     if arguments.save:
         model.save(arguments.save)

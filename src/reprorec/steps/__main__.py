@@ -71,6 +71,8 @@ def main(description: str, threads: str) -> None:
     job = Job.read(Path(description))
     try:
         run(job, int(threads))
+    except KeyboardInterrupt:
+        sys.exit(130)
     except Exception as error:
         reason = " ".join(str(error).splitlines())
         if isinstance(error, OSError):

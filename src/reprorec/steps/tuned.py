@@ -1,6 +1,7 @@
 """Collect the searches: the chosen settings as a config file, and every trial as CSV."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -25,5 +26,6 @@ def run(job: Job) -> dict[str, Any]:
     text = yaml.safe_dump({"tuned": tuned}, default_flow_style=None, sort_keys=False, width=96)
     write_text(CHOSEN, text)
     write_csv(pd.DataFrame(rows), TRIALS)
-    closing = [f"Every trial is in {TRIALS}. To use the best, run with --configfile {CHOSEN}"]
+    option = f"--configfile {shlex.quote(str(CHOSEN.resolve()))}"
+    closing = [f"Every trial is in {TRIALS.resolve()}. To use the best, run with {option}"]
     return {"files": [str(CHOSEN), str(TRIALS)], "closing": closing}

@@ -1,10 +1,9 @@
 """Merging, converting and checking the config, all before any job starts."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, get_args
-
-import yaml
 
 from reprorec.data.catalogue import SOURCES
 from reprorec.errors import ReprorecError, unknown
@@ -13,6 +12,7 @@ from reprorec.models.base import Model
 from reprorec.models.lookup import find_class
 from reprorec.models.registry import MODELS
 from reprorec.report.manifest import Experiment
+from reprorec.workflow.config_file import read_config_file
 from reprorec.workflow.schema import Config
 
 BUILT_IN_DATA = (*SOURCES, "synthetic")
@@ -34,9 +34,9 @@ def _merged(base: Any, change: Any) -> Any:
     return base | {key: _merged(base.get(key), value) for key, value in change.items()}
 
 
-def load_config(given: Mapping[str, Any], launched_in: Path | None = None) -> Config:
+def load_config(given: Mapping[str, Any]) -> Config:
     """config.yaml, then its preset, then what the user has `given`."""
-    defaults = _converted(yaml.load((HOME / "config.yaml").read_bytes(), yaml.CSafeLoader))
+    defaults = _converted(read_config_file(HOME / "config.yaml"))
     # A key with nothing below it, such as `own_data:` over comments, changes nothing.
     changes = {
         key: value
@@ -52,15 +52,18 @@ def load_config(given: Mapping[str, Any], launched_in: Path | None = None) -> Co
         name = first.data.path.name.split(".")[0] or "data"
         name = f"my-{name}" if name in BUILT_IN_DATA else name
         values["own_data"] = _merged(values["own_data"], {name: values.pop("data")})
-    _resolve_paths(values, launched_in or Path.cwd())
+    if "data_dir" not in changes:
+        values["data_dir"] = Path(values["data_dir"]).expanduser().absolute()
+    _resolve_paths(values)
     config = Config.parse(values)
     _check_names(config)
     _check_settings(config)
     return config
 
 
-def _resolve_paths(values: dict[str, Any], launched_in: Path) -> None:
+def _resolve_paths(values: dict[str, Any]) -> None:
     """A relative path starts at the working directory, or else where the command was typed."""
+    launched_in = Path(os.environ.get("PWD", ""))  # Snakemake has left it for --directory.
 
     def resolved(path: Any, key: str | None) -> str:
         options = [folder / Path(path).expanduser() for folder in (Path.cwd(), launched_in)]

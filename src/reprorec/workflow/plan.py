@@ -25,6 +25,7 @@ from reprorec.workflow.schema import Config
 
 LARGE = 2_000_000
 """With more training ratings than this, each fit is a job of its own and takes several threads."""
+_CHOSEN = "the chosen `experiments`, on these `datasets` and their protocols"
 
 
 @dataclass
@@ -57,6 +58,11 @@ class Plan:
             for batch in batches.values():
                 self._add_batch(data, batch)
             reasons = [reason for split in splits.values() for reason in split["left_out"]]
+            if name in self.config.own_data:
+                off = [protocol for protocol in ("given_n", "holdout") if protocol not in splits]
+                reasons += [
+                    f"`{protocol}` is left out: the config has it empty." for protocol in off
+                ]
             self.left_out += [f"{name}: {reason}" for reason in (*reasons, *design.left_out)]
 
     @property
@@ -187,7 +193,13 @@ class Plan:
         trials = [trial for trial in self.trials if wants(trial)]
         results = list(dict.fromkeys(path for trial in trials for path in trial.results))
         if self.present and not (trials or exhibit or self.left_out):
-            raise ReprorecError("nothing to run: none of these `models` runs on these `datasets`")
+            raise ReprorecError(f"nothing to run: none of these `models` is in {_CHOSEN}")
+        ran = {trial.model for trial in self.trials}
+        idle = [
+            f"{name} did not run: it is not in {_CHOSEN}."
+            for name in self.config.models or self.config.own_models
+            if name not in ran and not any(f" {name} is left out" in n for n in self.left_out)
+        ]
         early = [job for data in self.present for job in (data.read, *data.splits.values()) if job]
         jobs = [job.summary for job in (*early, *(self.fits[path] for path in results))]
         manifest = Manifest(
@@ -195,7 +207,7 @@ class Plan:
             margins=self.config.claims,
             datasets=tuple(data.about for data in self.datasets),
             trials=tuple(trials),
-            left_out=tuple(self.left_out),
+            left_out=(*self.left_out, *idle),
             jobs=tuple(jobs),
             command=command,
             versions={"snakemake": version("snakemake")},

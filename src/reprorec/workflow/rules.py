@@ -25,7 +25,7 @@ class Jobs:
         if workflow.is_main_process:
             from reprorec.workflow.session import Session  # A cluster job is spared its imports.
 
-            self.session = Session(config, workflow.workdir_init, checkpoints)
+            self.session = Session(config, workflow.config_settings.configfiles, checkpoints)
         methods = workflow.deployment_settings.deployment_method
         python = shlex.quote(sys.executable)
         if any(method.name == "CONDA" for method in methods):
@@ -35,6 +35,10 @@ class Jobs:
     def target(self, name: str) -> Callable[[Any], str]:
         """The input of a target rule: the summary of the final job `name`."""
         return lambda _: str(self._job("report", name).summary)
+
+    def notice_interrupts(self) -> None:
+        if self.session:
+            self.session.notice_interrupts()
 
     def report_what_finished(self) -> None:
         if self.session:

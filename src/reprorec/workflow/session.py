@@ -7,8 +7,10 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, wraps
@@ -24,6 +26,7 @@ from reprorec.steps.checksums import checksums
 from reprorec.steps.job import SHARED, WORK, Job
 from reprorec.storage import read_json
 from reprorec.workflow.config import load_config
+from reprorec.workflow.config_file import read_config_file
 from reprorec.workflow.datasets import chosen_datasets, fetch_job, prepare
 from reprorec.workflow.jobs import describe, make_job
 from reprorec.workflow.plan import Plan
@@ -48,14 +51,15 @@ class Session:
     """Exists in the main process only. A job on a cluster reads its description instead."""
 
     @plain_errors
-    def __init__(self, given: Mapping[str, Any], launched_in: str, checkpoints: Any) -> None:
+    def __init__(self, given: Mapping[str, Any], files: list[Path], checkpoints: Any) -> None:
+        _refuse_dropped_settings(files)
         self.given, self.checkpoints = dict(given), checkpoints
-        self.config = load_config(given, Path(launched_in))
+        self.config = load_config(given)
         self.jobs: dict[Path, Job] = {}
         self.finals: dict[str, Job] = {}
         self.plans: dict[tuple[str, ...], Plan] = {}
         self.fetches: dict[tuple[str, ...], Job | None] = {}
-        self.failed, self.folder = False, Path.cwd()
+        self.failed, self.interrupted, self.folder = False, False, Path.cwd()
         self._take_folder()
         atexit.register(self._close)
 
@@ -134,11 +138,23 @@ class Session:
             [*program, "--cores", "all", *(["--config", *settings] if settings else [])]
         )
 
+    def notice_interrupts(self) -> None:
+        """Snakemake ends a run that the user stopped just as one that failed."""
+
+        def notice(number: int, frame: Any) -> None:
+            self.interrupted = True
+            handlers[number](number, frame)
+
+        handlers: dict[int, Any] = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM)}
+        for number, handler in handlers.items():
+            if callable(handler) and threading.current_thread() is threading.main_thread():
+                signal.signal(number, notice)
+
     def report_what_finished(self) -> None:
         """After a failure: build the report from the jobs that did finish, naming the others."""
         self.failed = True
         job = self.finals.get("report")
-        if job is None or job.summary.exists() or _last_words(job):
+        if self.interrupted or job is None or job.summary.exists() or _last_words(job):
             return
         failures = {
             str(fit.arrays): _last_words(fit)
@@ -160,7 +176,9 @@ class Session:
         for job in self.finals.values():
             if job.summary.exists():
                 lines += ["", *read_json(job.summary)["closing"]]
-        if self.failed:
+        if self.failed and self.interrupted:
+            lines.append("Interrupted. The same command goes on from here.")
+        elif self.failed:
             failed = (job for job in self.jobs.values() if not job.summary.exists())
             lines += [f"error: {words}" for words in map(_last_words, failed) if words]
             if shutil.disk_usage(WORK).free < 2**20:  # Then nothing could be logged.
@@ -170,6 +188,15 @@ class Session:
         if lines:
             print(*lines, sep="\n", file=sys.stderr)
         gc.freeze()  # Collecting at exit would be a tenth of a run with nothing to do.
+
+
+def _refuse_dropped_settings(files: list[Path]) -> None:
+    """Snakemake keeps only the last of a repeated option, or of a key that a file repeats."""
+    for option in ("--config", "--configfile"):
+        if sys.argv.count(option) > 1:
+            raise ReprorecError(f"{option} is given twice; put all of its values after one")
+    for file in files:
+        read_config_file(file)
 
 
 def _as_typed(value: Any) -> str:
