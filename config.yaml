@@ -191,7 +191,7 @@ tuned:
       gplsa: {topics: 4, variance_floor: 0.483}
       urp-boosted: {smoothing: 0.03, topics: 4}
       urp-gibbs: {alpha: 0.0687, gamma: 0.0732, topics: 6}
-      pmf: {penalty: 2.53, topics: 6}
+      pmf: {penalty: 5.0, topics: 10}
       ucm-gaussian: {smoothing: 1.27, topics: 2}
       bucm-for-ratings: {alpha: 0.0376, beta: 0.0207, gamma: 0.0217, topics: 82}
       bias: {item_penalty: 1.28, user_penalty: 3.4}

@@ -52,6 +52,14 @@ def test_pmf_recovers_a_planted_low_rank_matrix():
     np.testing.assert_allclose(fitted.score(np.arange(60)), truth, atol=0.03)
 
 
+def test_pmf_ends_where_its_objective_has_no_slope():
+    data = small()
+    fitted = PMF(topics=3, steps=200, penalty=2).learn(data, 0)
+    errors = np.nan_to_num(dense(data) - fitted.users @ fitted.items.T)
+    np.testing.assert_allclose(errors @ fitted.items, 2 * fitted.users, atol=1e-3)
+    np.testing.assert_allclose(errors.T @ fitted.users, 2 * fitted.items, atol=1e-2)
+
+
 def test_a_plsa_step_matches_a_slow_twin():
     data = small()
     before, after = (PLSA(topics=18, steps=steps).learn(data, 0) for steps in (2, 3))

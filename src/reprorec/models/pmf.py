@@ -10,6 +10,9 @@ from reprorec.models.factors import RatingFactors, solve
 from reprorec.models.rows import Rows
 from reprorec.runtime import iterate
 
+OVERSHOOT = 1.5
+"""Successive over-relaxation halves the steps. Below 2, each still lowers the objective."""
+
 
 class PMF(Model):
     """Minimises the sum of (r - p_u . q_i)^2, plus `penalty` times all squared factors."""
@@ -31,7 +34,9 @@ class PMF(Model):
         items = pad(np.random.default_rng(seed).normal(0, 0.1, (train.n_items, self.topics)))
         # Without biases, one factor has to carry the level of the ratings: start it there.
         items[:, 0] = train.item_means / np.sqrt(np.abs(train.values).mean() or 1)
-        for _ in iterate(self.steps, items=items):
-            users = solve(by_user, values, items, precision)
-            items[:] = solve(by_item, item_values, users, precision)
-        return RatingFactors(solve(by_user, values, items, precision), items, precision)
+        users = solve(by_user, values, items, precision)
+        for step in iterate(self.steps, users=users, items=items):
+            stride = OVERSHOOT if step < self.steps - 1 else 1
+            items += stride * (solve(by_item, item_values, users, precision) - items)
+            users += stride * (solve(by_user, values, items, precision) - users)
+        return RatingFactors(users, items, precision)
