@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python=3.12
   - filelock==4.2.0
+  - greenlet==3.5.6
   - jinja2==3.1.6
   - llvmlite==0.50.0
   - matplotlib-base==3.11.2

@@ -11,7 +11,6 @@ rule holdout:
         "work/holdout/{job}.json",
     log:
         "work/logs/holdout/{job}.log",
-    priority: HOLDOUT.priority
     group:
         HOLDOUT.group
     conda:

@@ -150,3 +150,15 @@ def test_jobs_that_need_the_same_fit_make_it_once(tmp_path):
         direct = evaluate(model, data, Holdout(repeats=2), name="synthetic")
         assert values[name, "rmse"] == direct.value[direct.metric == "rmse"].tolist()
     assert not (tmp_path / "work" / "shared").exists()
+
+
+def test_a_timed_fit_races_its_rival_at_the_same_k(tmp_path):
+    design = {"timing": {"topics": [3, 4]}, "sweep": {"topics": [2]}}
+    snakemake(tmp_path, models=["bucm", "urp-gibbs"], experiments=["topics-sweep"], design=design)
+    (description,) = (tmp_path / "work/jobs/holdout").glob("*-bucm-*")
+    races = yaml.safe_load(description.read_text())["arguments"]["paths"]["races"].values()
+    assert sorted(sorted((kind, values["topics"]) for _, kind, values in r) for r in races) == [
+        [("gibbs:BUCM", k), ("gibbs:URP", k)] for k in (3, 4)
+    ]
+    times = pd.read_csv(tmp_path / "reports" / "results.csv").query("metric == 'fit_seconds'")
+    assert (times.value > 0).sum() == 6

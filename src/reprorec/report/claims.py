@@ -153,7 +153,6 @@ def _costs_little(bench: Bench) -> Iterator[Comparison]:
     for k, ratio in ratios.items():
         span = " to ".join(dict.fromkeys(f"{end(ratios.values()):.2f}" for end in (min, max)))
         part = f"takes {span} times as long, within {limit:g} in {{}} comparisons"
-        part += "; times vary with the machine's load"
         where, needs = f"ratio of fit times, K = {k}", f"at most {limit:g}"
         yield Comparison(part, "URP-Gibbs", where, needs, ratio, met=ratio <= limit)
 

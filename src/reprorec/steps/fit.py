@@ -13,6 +13,7 @@ from reprorec.evaluation.findings import findings
 from reprorec.evaluation.learning import is_being_learnt
 from reprorec.evaluation.measurement import Measurement
 from reprorec.evaluation.protocols import GivenN
+from reprorec.evaluation.race import race
 from reprorec.evaluation.results import Fit, read_fits, write_fits
 from reprorec.models.lookup import find_class
 from reprorec.runtime import running
@@ -50,6 +51,9 @@ def _fits(job: Job, ratings: Ratings, wanted: dict[str, Any], shared: Path | Non
             yield as_fit(measurement, **record)
     else:
         train, test = protocol.parts(ratings, split)
+        if rivals := asked["paths"]["races"].get(str(shared)):
+            models = {Path(file): find_class(kind).parse(values) for file, kind, values in rivals}
+            race(models, train, seed)
         ranks = wanted["ranks"]
         fitted, measurement = holdout.run(
             model, train, test, protocol, seed, candidates_seed, ranks, shared

@@ -25,7 +25,6 @@ class Job:
     threads: int = 1
     mem_mb: int = 1000
     minutes: int = 10
-    priority: int = 0
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -39,6 +39,8 @@ class Plan:
     left_out: list[str] = field(default_factory=list)
     _askers: Counter[str | None] = field(default_factory=Counter)
     """How many trials need each fit, by its `_shared_file`."""
+    _races: dict[str | None, list[tuple[str, str, Any]]] = field(default_factory=dict)
+    """Likewise: the file, class and settings of each fit that it is timed against, and its own."""
 
     def __post_init__(self) -> None:
         for data in self.present:
@@ -55,6 +57,7 @@ class Plan:
                 self._askers.update(
                     self._shared_file(data, planned, n) for n in range(planned.repeats)
                 )
+            self._add_races(data, [planned for batch in batches.values() for planned in batch])
             for batch in batches.values():
                 self._add_batch(data, batch)
             reasons = [reason for split in splits.values() for reason in split["left_out"]]
@@ -69,19 +72,28 @@ class Plan:
     def present(self) -> list[Prepared]:
         return [data for data in self.datasets if data.read]
 
+    def _add_races(self, data: Prepared, trials: list[Planned]) -> None:
+        """A race keeps no checkpoints, so large fits are timed apart."""
+        sizes, races = self.designs[data.about.name].sizes, defaultdict(list)
+        for planned in trials:
+            trial = planned.trial
+            if "timing" in trial.tasks and sizes["holdout"].ratings <= LARGE:
+                for repeat in range(planned.repeats):
+                    file = str(self._shared_file(data, planned, repeat))
+                    entry = file, target_of(self.config, planned.base), trial.settings
+                    races[trial.topics, repeat].append(entry)
+        self._races |= {file: race for race in races.values() if race[1:] for file, *_ in race}
+
     def _add_batch(self, data: Prepared, batch: list[Planned]) -> None:
         """Small fits of one model share a job, since starting one costs about a second."""
         first = batch[0]
         fits = [(planned, repeat) for planned in batch for repeat in range(planned.repeats)]
         size = self.designs[data.about.name].sizes[first.protocol]
         alone = size.ratings > LARGE and first.model is not None
-        # Fits whose times are compared start together, so that they meet the same load.
-        timed = any("timing" in planned.trial.tasks for planned in batch)
-        priority = timed * (len(self.present) - self.present.index(data))
         results = defaultdict(list)
         for chunk in [[fit] for fit in fits] if alone else [fits]:
             job = self._fit_job(data, chunk) if first.model else self._judge_job(data, first)
-            self.fits[job.arrays] = replace(job, priority=priority)
+            self.fits[job.arrays] = job
             for topics in {planned.trial.topics for planned, _ in chunk}:
                 results[topics].append(job.arrays)
         for trial in (planned.trial for planned in batch):
@@ -140,16 +152,18 @@ class Plan:
         models = [planned.model for planned, _ in chunk if planned.model]
         paths, code = self._model_code(first.base, trial.settings)
         files = [self._shared_file(data, *fit) for fit in chunk]
-        shared = [file if self._askers[file] > 1 else None for file in files]
+        races = {file: self._races[file] for file in files if file in self._races}
+        shared = [file if self._askers[file] > 1 or file in races else None for file in files]
+        at_once = max(map(len, races.values()), default=1)
         return self._job(
             "fit",
             data,
             first.protocol,
             [trial.experiment, trial.model],
-            arguments={"fits": fits, "paths": paths | {"shared": shared}},
+            arguments={"fits": fits, "paths": paths | {"shared": shared, "races": races}},
             contents=code,
-            megabytes=max(fit_megabytes(model, size, data.size(), len(fits)) for model in models),
-            seconds=sum(fit_seconds(model, size) for model in models),
+            megabytes=at_once * max(fit_megabytes(m, size, data.size(), len(fits)) for m in models),
+            seconds=at_once * sum(fit_seconds(model, size) for model in models),
         )
 
     def _judge_job(self, data: Prepared, planned: Planned) -> Job:

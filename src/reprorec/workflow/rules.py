@@ -60,7 +60,6 @@ class Stage:
         self.description = lambda wildcards: str(find(wildcards).description)
         self.inputs = lambda wildcards: find(wildcards).inputs
         self.threads = lambda wildcards: find(wildcards).threads
-        self.priority = lambda wildcards: find(wildcards).priority
         self.mem_mb = lambda wildcards, attempt: find(wildcards).mem_mb * 2 ** (attempt - 1)
         self.runtime = lambda wildcards, attempt: find(wildcards).minutes * 2 ** (attempt - 1)
         self.group = lambda wildcards: _group(find(wildcards))
