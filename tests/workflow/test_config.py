@@ -77,6 +77,11 @@ def test_settings_that_snakemake_would_drop_are_refused(tmp_path):
     assert "`repeats` is set twice" in run(words, fails=True)
 
 
+def test_a_fault_that_shows_once_the_data_is_read_is_the_last_line(tmp_path):
+    output = snakemake(tmp_path, fails=True, models=["ease"], experiments=["holdout"])
+    assert output.splitlines()[-1].startswith("error: nothing to run")
+
+
 def test_a_path_may_start_where_the_command_was_typed(tmp_path):
     (tmp_path / "films.csv").write_text("1,1,5\n")
     words = shlex.join(map(str, command(tmp_path / "out", "-n", data="films.csv", datasets=None)))

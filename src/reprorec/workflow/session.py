@@ -42,7 +42,9 @@ def plain_errors(method: F) -> F:
         try:
             return method(*arguments)
         except (ReprorecError, OSError) as error:
-            sys.exit(f"error: {error}")
+            # Once jobs run, Snakemake swallows an exit's message.
+            atexit.register(print, f"error: {error}", file=sys.stderr)
+            sys.exit(1)
 
     return cast(F, guarded)
 
