@@ -44,6 +44,19 @@ def test_recommendations_are_distinct_unseen_ids(name):
     assert sorted(model.recommend(ratings=new, n=99)) == sorted(set(DATA.item_ids) - set(new))
 
 
+def test_a_new_users_list_follows_the_folded_in_model(name):
+    model, user = cheap(name).fit(DATA), DATA.select(DATA.users == 3).compact_users()
+    with running():
+        folded = inference.fold_in(model.model, model.fitted, DATA, user, 0)
+        first, items = np.zeros(DATA.n_items, np.int32), np.arange(DATA.n_items, dtype=np.int32)
+        has_score = hasattr(folded, "score")
+        scores = folded.score(first[:1])[0] if has_score else folded.predict(first, items)
+    by_id = dict(zip(DATA.item_ids, scores, strict=True))
+    rated = dict(zip(DATA.item_ids[user.items], user.values, strict=True))
+    listed = [by_id[item] for item in model.recommend(ratings=rated, n=99)]
+    assert np.diff(listed).max() < 1e-6
+
+
 def test_a_saved_model_answers_the_same(name, tmp_path):
     model = cheap(name).fit(DATA, seed=3)
     model.save(tmp_path / "model.npz")

@@ -10,6 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from reprorec import PLSA, PMF, Bias, GaussianPLSA, PureSVD
 from reprorec.models.communities import ZScores
+from reprorec.models.lookup import find_class
+from reprorec.models.registry import MODELS
 
 
 @pytest.mark.parametrize("name", ["mixture", "ucm", "ucm-gaussian", "plsa", "gplsa", "urp-boosted"])
@@ -41,6 +43,14 @@ def test_planted_communities_are_recovered_and_new_users_fold_into_them(name):
     fitted = cheap(name, topics=2, **loops).learn(data, 0)
     assert adjusted_rand_score(truth, fitted.theta.argmax(1)) == 1
     assert (fitted.fold_in(planted(1)[0]).theta.argmax(1) == fitted.theta.argmax(1)).all()
+
+
+@pytest.mark.parametrize("name", ["decoupled", "pcc", "pd", "pmf", "bucm", "ucm", "choice-mf"])
+@pytest.mark.parametrize("kind", [0, 1])
+def test_a_new_user_is_recommended_what_their_kind_likes(name, kind):
+    model = find_class(MODELS[name].target)().fit(planted()[0])
+    rated = {item: 5 if item % 2 == kind else 1 for item in range(20 * kind, 20 * kind + 10)}
+    assert [item % 2 for item in model.recommend(ratings=rated, n=5)] == [kind] * 5
 
 
 def test_pmf_recovers_a_planted_low_rank_matrix():

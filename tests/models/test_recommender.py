@@ -117,6 +117,23 @@ def test_an_own_model_folds_in_by_learning_again_and_loads_with_its_classes(tmp_
     assert load(tmp_path / "own.npz", [Own, Means]).predict("007", "c").tolist() == [1.52]
 
 
+class Adapts(Model):
+    def learn(self, train, seed):
+        return Adapting(train.user_means)
+
+
+class Adapting(Means):
+    def fold_in(self, given):
+        self.values = given.user_means
+        return self
+
+
+def test_folding_in_leaves_the_model_as_it_was():
+    model = Adapts().fit(DATA)
+    model.recommend(ratings={"b": 5})
+    assert model.predict("007", "c").tolist() == [1.52]
+
+
 def test_a_dense_model_states_its_limit():
     assert EASE().refusal(Size(200_000, 3_000, 10**7, 5)) == ""
     assert any(map(str.isdigit, EASE().refusal(Size(200_000, 200_000, 10**7, 5))))

@@ -39,7 +39,7 @@ def rank(
 
     def rank_block(first: int) -> None:
         block = users[first : first + size]
-        scores = unseen_scores(fitted, train, block)
+        scores = unseen_scores(fitted, train, train, block)
         count_ranks(scores, block, relevant.starts, relevant.items, above, tied)
         top_items(scores, block, seed, lists[first : first + size])
 

@@ -1,6 +1,6 @@
 """Asking a fitted object for ratings and scores. Fallbacks, clipping and exclusion live here."""
 
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,10 +48,11 @@ def predict(fitted: Any, train: Ratings, users: np.ndarray, items: np.ndarray) -
     return finished(predictions, train)
 
 
-def unseen_scores(fitted: Any, visible: Ratings, users: np.ndarray) -> np.ndarray:
+def unseen_scores(fitted: Any, train: Ratings, visible: Ratings, users: np.ndarray) -> np.ndarray:
     """Scores of all items for `users`, with -inf for the items that each has rated.
 
-    A model without `score` ranks by predicted rating. A user with no rating gets popularity.
+    `visible` has those users' ratings: `train`, or what was folded in. A model without `score`
+    ranks by predicted rating. A user with no rating gets popularity.
     """
     shape = (len(users), visible.n_items)
     if hasattr(fitted, "score"):
@@ -63,8 +64,8 @@ def unseen_scores(fitted: Any, visible: Ratings, users: np.ndarray) -> np.ndarra
     else:
         items = np.tile(np.arange(visible.n_items, dtype=np.int32), len(users))
         scores = raw_predictions(fitted, users.repeat(visible.n_items), items).reshape(shape)
-        scores[:, visible.item_counts == 0] = visible.user_means[users, None]
-    scores[visible.user_counts[users] == 0] = visible.item_counts
+        scores[:, train.item_counts == 0] = visible.user_means[users, None]
+    scores[visible.user_counts[users] == 0] = train.item_counts
     if hide_seen(scores, users, visible.starts, visible.items):
         raise ReprorecError("some scores are NaN or infinite")
     return scores
@@ -73,7 +74,7 @@ def unseen_scores(fitted: Any, visible: Ratings, users: np.ndarray) -> np.ndarra
 def fold_in(model: Any, fitted: Any, train: Ratings, given: Ratings, seed: int) -> Any:
     """A fitted object for the users of `given`. A model that cannot fold in learns again."""
     if hasattr(fitted, "fold_in"):
-        return fitted.fold_in(_lent_to(fitted, given))
+        return copy(fitted).fold_in(_lent_to(fitted, given))  # It may answer by changing itself.
     both = replace(
         train,
         users=np.concatenate([train.users, given.users + np.int32(train.n_users)]),

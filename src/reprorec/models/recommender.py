@@ -95,7 +95,7 @@ class Recommender:
                 visible, position = self._new_user(ratings), 0
                 fitted = inference.fold_in(self.model, fitted, self.train, visible, self.seed)
             users = np.array([position], np.int32)
-            scores = inference.unseen_scores(fitted, visible, users)
+            scores = inference.unseen_scores(fitted, self.train, visible, users)
         top = np.empty((1, min(n, visible.n_items)), np.int32)
         top_items(scores, users, 0, top)
         return self.train.item_ids[top[top >= 0]].tolist()
