@@ -117,6 +117,22 @@ def test_an_own_model_folds_in_by_learning_again_and_loads_with_its_classes(tmp_
     assert load(tmp_path / "own.npz", [Own, Means]).predict("007", "c").tolist() == [1.52]
 
 
+@dataclass
+class Shifted(Means):
+    def __post_init__(self):
+        self.values = self.values + 1
+
+
+class Shifts(Model):
+    def learn(self, train, seed):
+        return Shifted(train.user_means)
+
+
+def test_loading_does_not_run_post_init_again(tmp_path):
+    Shifts().fit(DATA).save(tmp_path / "own.npz")
+    assert load(tmp_path / "own.npz", [Shifts, Shifted]).predict("007", "c").tolist() == [2.52]
+
+
 class Adapts(Model):
     def learn(self, train, seed):
         return Adapting(train.user_means)

@@ -31,6 +31,8 @@ def write_object(path: Path, root: Any) -> None:
         label = f"{type(value).__module__}:{type(value).__qualname__}"
         if isinstance(value, Settings):
             return {"class": label, "settings": value.model_dump(mode="json")}
+        if is_dataclass(value) and hasattr(value, "__post_init__"):  # It must not run twice.
+            return {"class": label, "state": {key: encode(v) for key, v in vars(value).items()}}
         if is_dataclass(value):
             parts = {f.name: encode(getattr(value, f.name)) for f in fields(value) if f.init}
             return {"class": label, "parts": parts}
@@ -38,8 +40,11 @@ def write_object(path: Path, root: Any) -> None:
             return {type(value).__name__: [encode(part) for part in value]}
         if value is None or isinstance(value, bool | int | float | str | np.generic):
             return value.item() if isinstance(value, np.generic) else value
+        what = (
+            "an array of objects" if isinstance(value, np.ndarray) else f"a {type(value).__name__}"
+        )
         raise ReprorecError(
-            f"cannot save a {type(value).__name__}: "
+            f"cannot save {what}: "
             "a fitted model must be a dataclass of arrays, numbers, text and such dataclasses"
         )
 
@@ -75,6 +80,10 @@ def read_object(path: Path, classes: Iterable[type]) -> Any:
             return list(map(decode, value["list"]))
         if "settings" in value:
             return find(value["class"]).parse(value["settings"], str(path))
+        if "state" in value:
+            restored = object.__new__(find(value["class"]))
+            vars(restored).update({name: decode(part) for name, part in value["state"].items()})
+            return restored
         parts = {name: decode(part) for name, part in value["parts"].items()}
         if "ratings" in value:
             return Ratings.unpack(value["ratings"], parts)
