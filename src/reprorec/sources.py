@@ -1,4 +1,4 @@
-"""A digest of a Python file and of all the files that it imports."""
+"""Checksums of a Python file and of all the files that it imports, directly or not."""
 
 import hashlib
 import re
@@ -52,12 +52,20 @@ def _imported_files(source: Path, locate: Locator) -> set[Path]:
 
 
 @cache
-def digest(source: Path, locate: Locator = here_or_beside) -> str:
-    """Changes when the file, or any file that it imports directly or not, changes."""
+def _checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@cache
+def code_of(source: Path, locate: Locator = here_or_beside) -> dict[str, str]:
+    """The checksums of the file and of all that it imports, in an order that no move changes."""
     files, queue = {source}, [source]
     while queue:
         new = _imported_files(queue.pop(), locate) - files
         files |= new
         queue += new
-    hashes = sorted(hashlib.sha256(path.read_bytes()).digest() for path in files)
-    return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
+    return {str(path): _checksum(path) for path in sorted(files, key=_checksum)}
+
+
+def digest(source: Path) -> str:
+    return hashlib.sha256("".join(code_of(source).values()).encode()).hexdigest()[:16]

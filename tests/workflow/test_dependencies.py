@@ -4,13 +4,15 @@ import os
 import sys
 
 import pytest
-from helpers import measurements, run, snakemake
+from helpers import jobs_in, measurements, run, snakemake
+
+from reprorec.workflow.dependencies import named_files
 
 DIGEST = """
 import sys
 from pathlib import Path
-from reprorec.workflow.dependencies import code_digest
-print(code_digest(Path(sys.argv[1])))
+from reprorec.workflow.dependencies import own_code_of
+print(*own_code_of(Path(sys.argv[1])).values())
 """
 USED = {
     "study/model.py": "import os; import lab.deep.base as b\nfrom tools import (  # (one)\n  one)",
@@ -82,3 +84,21 @@ def test_each_model_has_its_own_neighbours_and_follows_the_file_in_its_settings(
     before, after = rmse(0), rmse(3)
     assert before["low"] > before["high"]
     assert after["low"] == pytest.approx(before["high"])
+
+
+def test_a_setting_names_files_at_any_depth():
+    setting = {"weights": {__file__: 1.0}, "more": [[sys.executable, "absent.csv", "x" * 5000, 3]]}
+    assert list(map(str, named_files(setting))) == [__file__, sys.executable]
+
+
+@pytest.mark.parametrize("edited", ["offset.txt", "utils.py"])
+def test_an_edit_during_the_run_stores_no_number(tmp_path, edited):
+    files = {"offset.txt": "0", "utils.py": "LEVEL = 1"}
+    editing = f"if Path('go').exists(): open('{edited}', 'a').write('1')\n        return self"
+    write(tmp_path, files | {"model.py": MODEL.replace("return self", editing), "go": ""})
+    config = {"own_models": {"m": {"class": "model.py:Level"}}, "models": ["m"], "repeats": 1}
+    config["experiments"] = ["holdout"]
+    assert f"{edited} changed during the run" in snakemake(tmp_path, fails=True, **config)
+    write(tmp_path, files)
+    (tmp_path / "go").unlink()
+    assert "holdout synthetic-holdout-m" in jobs_in(snakemake(tmp_path, **config))

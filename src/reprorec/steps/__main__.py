@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from reprorec.errors import ReprorecError
 from reprorec.runtime import running
-from reprorec.steps.checksums import checksums
+from reprorec.steps.checksums import changed, checksums
 from reprorec.steps.job import Job
 from reprorec.steps.usage import usage
 from reprorec.storage import read_json, write_json
@@ -38,28 +38,34 @@ def _progress_lines(label: str) -> Callable[[int, int], None]:
     return show
 
 
-def _checksums(files: list[str]) -> dict[str, str]:
-    return dict(zip(files, checksums(list(map(Path, files))), strict=True))
-
-
 def _replace_files(job: Job, files: list[str]) -> dict[str, str]:
     """Remove what this job wrote last time and not now, unless the user has edited it."""
-    listing, written = job.summary.with_suffix(".files"), _checksums(list(map(str, files)))
-    for file, checksum in read_json(listing).items() if listing.exists() else ():
-        if file not in written and Path(file).exists() and _checksums([file])[file] == checksum:
+    listing, written = job.summary.with_suffix(".files"), checksums(files)
+    before = read_json(listing) if listing.exists() else {}
+    for file, checksum in checksums(before.keys() - written.keys()).items():
+        if checksum == before[file]:
             Path(file).unlink()
     write_json(listing, written)
     return written
 
 
+def _refuse_edits(job: Job) -> None:
+    """What other code or data gives must not be stored under this job's name."""
+    if edited := changed(job.files):
+        shutil.rmtree(job.scratch, ignore_errors=True)
+        raise ReprorecError(f"{edited[0]} changed during the run; run again")
+
+
 def run(job: Job, threads: int) -> None:
-    started, described = time.perf_counter(), _checksums([str(job.description)])
+    started, described = time.perf_counter(), checksums([job.description])
     job.scratch.parent.mkdir(parents=True, exist_ok=True)
     # The same job of a killed run may still be alive.
     with FileLock(job.scratch.with_name(f"{job.name}.lock")):
+        _refuse_edits(job)
         step = import_module(f"reprorec.steps.{job.step}")
         with running(threads=threads, progress=_progress_lines(job.label), checkpoints=job.scratch):
             summary = step.run(job)
+        _refuse_edits(job)
         if job.stage == "report":
             summary["written"] = described | _replace_files(job, summary.get("files", []))
         write_json(job.summary, summary | {"usage": usage(job, time.perf_counter() - started)})
@@ -73,7 +79,7 @@ def main(description: str, threads: str) -> None:
         run(job, int(threads))
     except KeyboardInterrupt:
         sys.exit(130)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         reason = " ".join(str(error).splitlines())
         if isinstance(error, OSError):
             print(f"error: {job.label}: {reason}", flush=True)  # A full disk takes no log.

@@ -1,6 +1,6 @@
 """A job: its description on disk, and where its files go."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +22,8 @@ class Job:
     """The module of `reprorec.steps` whose `run(job)` does the work."""
     arguments: dict[str, Any]
     inputs: list[str]
+    files: dict[str, str] = field(default_factory=dict)
+    """The checksum of each file of code or data that the name stands for."""
     threads: int = 1
     mem_mb: int = 1000
     minutes: int = 10

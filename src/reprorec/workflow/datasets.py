@@ -115,9 +115,10 @@ def prepare(config: Config, name: str, reasons: dict[str, str]) -> Prepared:
             label = [name, protocol.replace("_", "-")]
             splits[protocol] = make_job("split", "split", label, asked, [read.arrays], **needs)
 
-    listed = {str(file) if own else file.name: sha for file, sha in zip(files, sums, strict=True)}
+    listed = {str(file) if own else file.name: sums[str(file)] for file in files}
     if len(listed) > LISTED_FILES:
-        listed = {f"{len(files):,} files": hashlib.sha256("".join(sums).encode()).hexdigest()}
+        joined = "".join(sums.values()).encode()
+        listed = {f"{len(files):,} files": hashlib.sha256(joined).hexdigest()}
     summaries: Any = {protocol: job.summary for protocol, job in splits.items()}
     about = Dataset(
         name=name, title=title, own=bool(own), files=listed, summary=read.summary, splits=summaries

@@ -11,14 +11,14 @@ from typing import Any
 
 from reprorec.home import PACKAGE
 from reprorec.models.lookup import use_neighbours_of
-from reprorec.sources import digest, here_or_beside
+from reprorec.sources import code_of, here_or_beside
 from reprorec.steps.usage import LIBRARIES
 
 _VERSIONED = {*sys.stdlib_module_names, *LIBRARIES, "__main__"}
 
 
 @cache
-def code_digest(source: Path) -> str:
+def own_code_of(source: Path) -> dict[str, str]:
     """Follows imports as Python would: into packages, editable installs and `sys.path`."""
 
     # A locator for each model, since two models can mean different files by one name.
@@ -28,13 +28,13 @@ def code_digest(source: Path) -> str:
         return list(_files_of(module, importer))
 
     use_neighbours_of(source)
-    return digest(source, locate)
+    return code_of(source, locate)
 
 
 def named_files(setting: Any) -> list[Path]:
     """The files that a JSON value names, such as a table of side information."""
     if isinstance(setting, dict | list):
-        parts = setting.values() if isinstance(setting, dict) else setting
+        parts = [*setting, *setting.values()] if isinstance(setting, dict) else setting
         return [file for part in parts for file in named_files(part)]
     # Path.is_file raises on text that is too long for a name.
     return [Path(setting)] if isinstance(setting, str) and os.path.isfile(setting) else []  # noqa: PTH113

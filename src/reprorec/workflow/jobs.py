@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
@@ -13,7 +13,7 @@ from typing import Any
 from reprorec.home import PACKAGE
 from reprorec.models.base import Model, Size
 from reprorec.report.catalogue import slug
-from reprorec.sources import digest
+from reprorec.sources import code_of
 from reprorec.steps.job import Job
 from reprorec.steps.usage import LIBRARIES
 from reprorec.storage import write_text
@@ -27,14 +27,15 @@ def _versions() -> list[str]:
     return [version(library) for library in LIBRARIES]
 
 
-def code_of(step: str) -> list[str]:
-    return [digest(PACKAGE / "steps" / f"{step}.py"), *_versions()]
+def _step_code(step: str) -> dict[str, str]:
+    return code_of(PACKAGE / "steps" / f"{step}.py")
 
 
 def key_of(
-    step: str, settings: dict[str, Any], inputs: Sequence[Path], contents: Sequence[str]
+    step: str, settings: dict[str, Any], inputs: Sequence[Path], files: Mapping[str, str]
 ) -> str:
-    decisive = [settings, list(map(str, inputs)), contents, code_of(step)]
+    contents = [*files.values(), *_step_code(step).values(), *_versions()]
+    decisive = [settings, list(map(str, inputs)), contents]
     return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:12]
 
 
@@ -44,14 +45,14 @@ def make_job(
     label: Sequence[str],
     arguments: dict[str, Any],
     inputs: Sequence[Path] = (),
-    contents: Sequence[str] = (),
+    files: Mapping[str, str] | None = None,
     threads: int = 1,
     megabytes: float = 0,
     seconds: float = 0,
 ) -> Job:
-    """`arguments["paths"]` may move without a rerun: `contents` are the digests of those files."""
+    """`arguments["paths"]` may move without a rerun: `files` has their checksums."""
     settings = {key: value for key, value in arguments.items() if key != "paths"}
-    key = key_of(step, settings, inputs, contents)
+    key = key_of(step, settings, inputs, files or {})
     return Job(
         stage=stage,
         name="-".join([*(slug(part)[:60] for part in label), key]),
@@ -59,6 +60,7 @@ def make_job(
         step=step,
         arguments=arguments,
         inputs=list(map(str, inputs)),
+        files={**(files or {}), **_step_code(step)},
         threads=threads,
         mem_mb=math.ceil(BASE_MB + megabytes),
         minutes=minutes(seconds),

@@ -12,15 +12,15 @@ from reprorec.home import HOME, PACKAGE
 from reprorec.models.lookup import source_of
 from reprorec.report.catalogue import slug
 from reprorec.report.manifest import Manifest, Trial
-from reprorec.sources import digest
+from reprorec.sources import code_of
 from reprorec.steps.checksums import checksums
 from reprorec.steps.job import SHARED, Job
 from reprorec.storage import read_json
 from reprorec.workflow.config import target_of
 from reprorec.workflow.datasets import Prepared
-from reprorec.workflow.dependencies import code_digest, named_files
+from reprorec.workflow.dependencies import named_files, own_code_of
 from reprorec.workflow.design import DatasetDesign, Planned, protocol_of
-from reprorec.workflow.jobs import code_of, fit_megabytes, fit_seconds, key_of, make_job
+from reprorec.workflow.jobs import fit_megabytes, fit_seconds, key_of, make_job
 from reprorec.workflow.schema import Config
 
 LARGE = 2_000_000
@@ -115,14 +115,16 @@ class Plan:
             **details,
         )
 
-    def _model_code(self, name: str, settings: Any) -> tuple[dict[str, str], list[str]]:
-        """The path of a model's class, and what stands for it in a job's name."""
-        target = target_of(self.config, name)
+    def _model_files(self, name: str, settings: Any) -> dict[str, str]:
+        source = source_of(target_of(self.config, name))
         if name in self.config.own_models:
-            code = [code_digest(source_of(target)), *checksums(named_files(settings))]
-        else:
-            code = [digest(source_of(target))]
-        return {"model": target}, [target.rpartition(":")[2], *code]
+            return own_code_of(source) | checksums(named_files(settings))
+        return code_of(source)
+
+    def _model_class(self, name: str, **paths: Any) -> dict[str, Any]:
+        """The arguments from which a job finds the class."""
+        target = target_of(self.config, name)
+        return {"class": target.rpartition(":")[2], "paths": {"model": target} | paths}
 
     def _shared_file(self, data: Prepared, planned: Planned, repeat: int) -> str | None:
         """Where jobs can share this fit. Only a built-in model is sure to be one that saves."""
@@ -133,8 +135,9 @@ class Plan:
             key: v for key, v in planned.trial.settings.items() if key not in model.readings
         }
         fit = {"settings": settings, "repeat": repeat, "seed": self.config.seed}
+        fit["class"] = type(model).__name__
         split = data.splits["holdout"].arrays  # Its name stands for the data set and its ratings.
-        key = key_of("fit", fit, [split], self._model_code(planned.base, settings)[1])
+        key = key_of("fit", fit, [split], self._model_files(planned.base, settings))
         return str(SHARED / f"{key}.npz")
 
     def _fit_job(self, data: Prepared, chunk: list[tuple[Planned, int]]) -> Job:
@@ -150,7 +153,6 @@ class Plan:
             for planned, repeat in chunk
         ]
         models = [planned.model for planned, _ in chunk if planned.model]
-        paths, code = self._model_code(first.base, trial.settings)
         files = [self._shared_file(data, *fit) for fit in chunk]
         races = {file: self._races[file] for file in files if file in self._races}
         shared = [file if self._askers[file] > 1 or file in races else None for file in files]
@@ -160,8 +162,8 @@ class Plan:
             data,
             first.protocol,
             [trial.experiment, trial.model],
-            arguments={"fits": fits, "paths": paths | {"shared": shared, "races": races}},
-            contents=code,
+            arguments={"fits": fits} | self._model_class(first.base, shared=shared, races=races),
+            files=self._model_files(first.base, trial.settings),
             megabytes=at_once * max(fit_megabytes(m, size, data.size(), len(fits)) for m in models),
             seconds=at_once * sum(fit_seconds(model, size) for model in models),
         )
@@ -175,7 +177,7 @@ class Plan:
             planned.protocol,
             [planned.trial.experiment, planned.base],
             arguments={"paths": {"predictions": str(path)}},
-            contents=checksums([path]),
+            files=checksums([path]),
             megabytes=fit_megabytes(None, size, size, planned.repeats) + 25 * file_mb,
             seconds=file_mb + planned.repeats * size.users * size.items * 1e-8,
         )
@@ -186,17 +188,16 @@ class Plan:
             design = self.designs[data.about.name]
             for task, name, model in design.searches():
                 size, settings = design.sizes[protocol_of(task)], model.model_dump(mode="json")
-                paths, code = self._model_code(name, settings)
                 ends = {key: getattr(space, "high", None) for key, space in model.search.items()}
                 largest = model.model_copy(update={key: end for key, end in ends.items() if end})
-                asked = {"task": task, "model": name, "trials": trials, "paths": paths}
+                asked = {"task": task, "model": name, "trials": trials, "settings": settings}
                 yield self._job(
                     "tune",
                     data,
                     protocol_of(task),
                     [task.replace("_", "-"), name],
-                    arguments=asked | {"settings": settings},
-                    contents=code,
+                    arguments=asked | self._model_class(name),
+                    files=self._model_files(name, settings),
                     megabytes=fit_megabytes(largest, size, data.size(), 1) + 40e-6 * size.ratings,
                     seconds=trials * fit_seconds(largest, size),
                 )
@@ -231,7 +232,7 @@ class Plan:
         files = sorted(path for folder in folders for path in folder.rglob("*.*"))
         arguments = {
             "manifest": manifest.model_dump(mode="json"),
-            "style": checksums([path for path in files if path.suffix != ".pyc"]),
+            "style": list(checksums(path for path in files if path.suffix != ".pyc").values()),
         }
         users = sum(self.designs[t.dataset].sizes[protocol_of(t.tasks[0])].users for t in trials)
         return self._final(
@@ -275,7 +276,6 @@ class Plan:
         megabytes: float = 0,
     ) -> Job:
         """A job that writes to fixed paths. It reruns when its description changes."""
-        arguments["code"] = code_of(step)
         unique = list(dict.fromkeys(inputs))
-        job = make_job("report", step, [name], arguments, unique, (), 2, megabytes, 120)
-        return replace(job, name=name)
+        job = make_job("report", step, [name], arguments, unique, {}, 2, megabytes, 120)
+        return replace(job, name=name, arguments=arguments | {"key": job.name})

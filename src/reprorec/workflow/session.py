@@ -22,7 +22,7 @@ from filelock import FileLock, Timeout
 from reprorec.errors import ReprorecError
 from reprorec.home import HOME, PACKAGE
 from reprorec.report.catalogue import needs
-from reprorec.steps.checksums import checksums
+from reprorec.steps.checksums import changed
 from reprorec.steps.job import SHARED, WORK, Job
 from reprorec.storage import read_json
 from reprorec.workflow.config import load_config
@@ -208,9 +208,7 @@ def _as_typed(value: Any) -> str:
 
 def _is_current(job: Job) -> bool:
     """Whether the job's last run had this description, and its files are as it left them."""
-    written = read_json(job.summary)["written"]
-    paths = list(map(Path, written))
-    return all(map(Path.exists, paths)) and checksums(paths) == list(written.values())
+    return not changed(read_json(job.summary)["written"])
 
 
 def _last_words(job: Job) -> str:
