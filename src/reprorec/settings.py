@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer, model_validator
 
 from reprorec.errors import ReprorecError, unknown
 
@@ -26,6 +26,12 @@ class Settings(BaseModel):
             if key not in valid:
                 raise ValueError(unknown("key", key, valid))
         return values
+
+    @model_serializer(mode="wrap", when_used="json")
+    def _sort_sets(self, dump: Any) -> Any:
+        """A set's order changes from process to process, and jobs are named after this dump."""
+        sets = {key for key, value in self if isinstance(value, set | frozenset)}
+        return {key: sorted(v, key=str) if key in sets else v for key, v in dump(self).items()}
 
     @classmethod
     def parse(cls, values: Any, where: str = "") -> Self:

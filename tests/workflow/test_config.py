@@ -34,6 +34,7 @@ EXAMPLE = f"{HOME}/examples/shrunk_mean.py"
         ),
         ({"data": "absent.csv"}, "there is no file .*absent.csv"),
         ({"own_data": {"ml-1m": {"path": EXAMPLE}}}, "'ml-1m' is built in"),
+        ({"own_models": {"m": {"class": "lab.model:M"}}}, "such as lab/model.py:MyModel"),
         ({"own_models": {"m": {}}}, "either `class` or `predictions`"),
         ({"own_models": {"m": {"class": f"{EXAMPLE}:Shrunk"}}}, "did you mean 'ShrunkMean'"),
         (
@@ -86,6 +87,28 @@ def test_a_path_may_start_where_the_command_was_typed(tmp_path):
     (tmp_path / "films.csv").write_text("1,1,5\n")
     words = shlex.join(map(str, command(tmp_path / "out", "-n", data="films.csv", datasets=None)))
     assert "read films" in run(words, shell=True, cwd=tmp_path)
+
+
+def test_an_input_among_the_outputs_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "reports").mkdir()
+    (tmp_path / "reports" / "results.csv").touch()
+    with pytest.raises(ReprorecError, match="overwrites"):
+        load_config({"data": "reports/results.csv"})
+
+
+def test_a_model_may_lie_in_a_package_and_have_a_set_but_no_infinite_default(tmp_path):
+    (package := tmp_path / "some_lab").mkdir()
+    (package / "__init__.py").write_text("TAGS = set('ecadbf')")
+    (package / "m.py").write_text(
+        "from . import TAGS\nimport some_lab, reprorec\n"
+        "class M(reprorec.Model):\n    tags: set[str] = TAGS\n    cap: float = float('inf')"
+    )
+    model = {"class": f"{package}/m.py:M"}
+    with pytest.raises(ReprorecError, match=r"settings\.cap"):
+        load_config({"own_models": {"m": model}})
+    config = load_config({"own_models": {"m": model | {"settings": {"cap": 1}}}})
+    assert build_model(config, "m").model_dump(mode="json") == {"tags": list("abcdef"), "cap": 1}
 
 
 def test_a_broken_model_file_is_named_with_its_line(tmp_path):

@@ -5,6 +5,7 @@ import traceback
 from functools import cache
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
@@ -22,23 +23,34 @@ def source_of(target: str) -> Path:
     )
 
 
+def _packages(path: Path) -> list[Path]:
+    """The packages that a file lies in, innermost first."""
+    return list(takewhile(lambda folder: (folder / "__init__.py").is_file(), path.parents))
+
+
 def use_neighbours_of(path: Path) -> None:
-    """Let a model import what lies beside it. Another model's neighbours may share those names."""
-    for earlier in _own_folders - {path.parent}:
+    """Let a model import what lies beside it, or beside its package.
+
+    Another model's neighbours may have the same names, so those are forgotten.
+    """
+    folders = [path.parent, path.parents[len(_packages(path))]]
+    for earlier in _own_folders - set(folders):
         _own_folders.remove(earlier)
         sys.path.remove(str(earlier))
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__") or ""
             if file.startswith(str(earlier / name.partition(".")[0])):
                 del sys.modules[name]
-    if str(path.parent) not in sys.path:
-        _own_folders.add(path.parent)
-        sys.path.append(str(path.parent))
+    for folder in reversed(folders):
+        if str(folder) not in sys.path:
+            _own_folders.add(folder)
+            sys.path.append(str(folder))
 
 
 @cache
 def _run_file(path: Path) -> ModuleType:
-    spec = spec_from_file_location(f"own_model_{path.stem}", path)
+    names = [package.name for package in reversed(_packages(path))]
+    spec = spec_from_file_location(".".join([*names, f"own_model_{path.stem}"]), path)
     if not (path.is_file() and spec and spec.loader):
         raise ReprorecError(f"{path}: no such file")
     module = sys.modules[spec.name] = module_from_spec(spec)

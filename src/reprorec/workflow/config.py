@@ -70,6 +70,10 @@ def _resolve_paths(values: dict[str, Any]) -> None:
         found = next((option for option in options if option.exists()), options[0])
         if key and not found.is_file():
             raise ReprorecError(f"{key}: there is no file {found}")
+        if key and found.resolve().is_relative_to(Path("reports").resolve()):
+            raise ReprorecError(
+                f"{key}: a run overwrites files in reports/; move {found} out of it"
+            )
         return str(found.resolve())
 
     values["data_dir"] = resolved(values["data_dir"], None)
@@ -126,7 +130,11 @@ def _check_settings(config: Config) -> None:
         build_model(config, name, where=f"settings.{name}")
     for name, own in config.own_models.items():
         if own.target:
-            build_model(config, name, where=f"own_models.{name}.settings")
+            where = f"own_models.{name}.settings"
+            model = build_model(config, name, where=where)
+            model.parse(
+                model.model_dump(mode="json"), where
+            )  # As its jobs will, defaults included.
     for dataset, tasks in config.tuned.items():
         for task, models in tasks.items():
             for name, settings in models.items():

@@ -44,7 +44,8 @@ def _files_of(module: str, importer: Path) -> Iterator[Path]:
     """The files that importing `module` runs. An installer's list stands for a whole library."""
     level = len(module) - len(module.lstrip("."))
     folders = [str(folder) for folder in importer.parents[level - 1 : level]] if level else None
-    for name in (module[level:] or "__init__").split("."):
+    yield from filter(Path.is_file, (Path(folder, "__init__.py") for folder in folders or ()))
+    for name in module[level:].split("."):
         if not name or (folders is None and name in _VERSIONED):
             return
         spec = find_spec(name) if folders is None else PathFinder.find_spec(name, folders)

@@ -30,7 +30,7 @@ class Jobs:
         python = shlex.quote(sys.executable)
         if any(method.name == "CONDA" for method in methods):
             python = f"PYTHONPATH={_lone_package()} python"
-        self.step = f"{python} -Pm reprorec.steps"
+        self.step = f"PYTHONHASHSEED=0 {python} -Pm reprorec.steps"  # A model may iterate a set.
 
     def target(self, name: str) -> Callable[[Any], str]:
         """The input of a target rule: the summary of the final job `name`."""

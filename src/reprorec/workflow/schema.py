@@ -1,5 +1,6 @@
 """Every key of the config. The defaults are in config.yaml."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -57,7 +58,7 @@ class OwnDataset(OwnData):
 class OwnModel(Settings):
     """A model of your own: a class, or files of predictions."""
 
-    target: str | None = Field(None, alias="class", pattern=r"\.py:\w+$")
+    target: str | None = Field(None, alias="class")
     """`file.py:Class`, a subclass of `reprorec.Model`."""
     settings: ModelSettings = {}
     """Values for the class's fields."""
@@ -70,6 +71,10 @@ class OwnModel(Settings):
     def _one_kind(self) -> Self:
         if bool(self.target) == bool(self.predictions):
             raise ValueError("give either `class` or `predictions`")
+        if self.target and not re.search(r"\.py:\w+$", self.target):
+            raise ValueError(
+                f"`class` is a file and a name, such as lab/model.py:MyModel, not {self.target!r}"
+            )
         return self
 
 
