@@ -1,5 +1,7 @@
 """The real Snakemake, on tiny data."""
 
+import html
+import shlex
 import shutil
 import zipfile
 
@@ -162,3 +164,13 @@ def test_a_timed_fit_races_its_rival_at_the_same_k(tmp_path):
     ]
     times = pd.read_csv(tmp_path / "reports" / "results.csv").query("metric == 'fit_seconds'")
     assert (times.value > 0).sum() == 6
+
+
+def test_the_reports_command_makes_it_again_from_anywhere(tmp_path):
+    small().to_frame().to_csv(tmp_path / "my films.csv", index=False)
+    snakemake(tmp_path, data="my films.csv", datasets=None, seed=3)
+    before, page = measurements(tmp_path), (tmp_path / "reports" / "report.html").read_text()
+    program, *words = shlex.split(html.unescape(page.split("<pre>")[1].split("</pre>")[0]))
+    (tmp_path / "reports" / "results.csv").unlink()
+    assert jobs_in(run([BIN / program, *words], cwd="/")) == {"report"}
+    assert measurements(tmp_path).equals(before)

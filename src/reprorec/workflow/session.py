@@ -20,7 +20,7 @@ from typing import Any, TypeVar, cast
 from filelock import FileLock, Timeout
 
 from reprorec.errors import ReprorecError
-from reprorec.home import HOME, PACKAGE
+from reprorec.home import HOME
 from reprorec.report.catalogue import needs
 from reprorec.steps.checksums import changed
 from reprorec.steps.job import SHARED, WORK, Job
@@ -133,9 +133,16 @@ class Session:
 
     @cached_property
     def _command(self) -> str:
-        """The config that the user gave is spelt out, however it arrived."""
-        settings = [f"{key}={_as_typed(value)}" for key, value in sorted(self.given.items())]
-        program = ["reprorec", "run"] if HOME.is_relative_to(PACKAGE) else ["snakemake"]
+        """The config that the user gave is spelt out, however it arrived, with whole paths."""
+        given = {key: value for key, value in self.given.items() if key != "data"}
+        resolved = self.config.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        for key in ("data_dir", "own_data", "own_models"):
+            if key in given or (key == "own_data" and "data" in self.given):
+                given[key] = resolved[key]
+        settings = [f"{key}={_as_typed(value)}" for key, value in sorted(given.items())]
+        program = (
+            ["snakemake"] if self.folder == HOME else ["reprorec", "run", "--out", str(self.folder)]
+        )
         return shlex.join(
             [*program, "--cores", "all", *(["--config", *settings] if settings else [])]
         )
