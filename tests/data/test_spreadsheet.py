@@ -55,6 +55,12 @@ def test_predictions_as_r_writes_them(tmp_path):
     }
 
 
+def test_predictions_and_scores_may_have_rows_of_their_own_and_gaps(tmp_path):
+    (tmp_path / "p.csv").write_text("user,item,prediction,score\n1,2,3,\n1,3,NA,\n1,2,,9\n1,4,,8\n")
+    rows = read_predictions(tmp_path / "p.csv").fillna(0).to_numpy().tolist()
+    assert rows == [["1", "2", 3, 9], ["1", "3", 0, 0], ["1", "4", 0, 8]]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

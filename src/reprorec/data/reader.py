@@ -123,27 +123,31 @@ def read_predictions(path: Path | str) -> pd.DataFrame:
         }
     ).reset_index(drop=True)
     for role, place in columns.items():
+        table.cells[place] = table.cells[place].replace("NA", "")  # R's empty cell
         numbers = read_numbers(table, place, role)
-        empty = np.isnan(numbers)
-        if empty.all():
+        if np.isnan(numbers).all():
             continue
-        if role in PREDICTED and empty.any():
-            raise table.fault(empty.argmax(), f"no {role}; fill it in or remove the row")
         if role in SETTING and (wrong := (numbers % 1 > 0) | (abs(numbers) > 2**53)).any():
             raise table.fault(wrong.argmax(), f"{role} must be a whole number")
         frame[role] = pd.array(numbers, "Int64") if role in SETTING else numbers
     if not frame.columns.isin(PREDICTED).any():
         raise ReprorecError(f"{table.name} has a header and no predictions")
+    # A missing prediction is judged where it is needed. A missing score would rank last unnoticed.
+    if "prediction" not in frame and (empty := frame["score"].isna()).any():
+        raise table.fault(empty.argmax(), "no score; fill it in or remove the row")
 
-    frame = frame.drop_duplicates()
-    twice = frame.duplicated([role for role in frame if role not in PREDICTED])
-    if twice.any():
-        raise table.fault(
-            twice.idxmax(),
-            "a second, different value for this user and item; remove it, or tell the two apart "
-            "by a column repeat, train_users or given",
-        )
-    return frame.reset_index(drop=True)
+    keys = [role for role in frame if role not in PREDICTED]
+    if not frame.duplicated(keys).any():
+        return frame
+    for role in frame.columns.intersection(PREDICTED):
+        twice = frame[[*keys, role]].dropna(subset=role).drop_duplicates().duplicated(keys)
+        if twice.any():
+            raise table.fault(
+                twice.idxmax(),
+                "a second, different value for this user and item; remove it, or tell the two "
+                "apart by a column repeat, train_users or given",
+            )
+    return frame.groupby(keys, as_index=False, sort=False, dropna=False).first()
 
 
 def _table(source: Any, options: ReadOptions) -> Table:
