@@ -100,3 +100,10 @@ def test_equal_scores_have_no_winner(tmp_path):
     run = made.run()
     assert scores.who_leads(run.outcomes, [Key("rmse")]).startswith("2 models share the lowest")
     assert beyond.standings(run)[0][1] == "RMSE 0.900, place 1 of 3"
+
+
+def test_a_lucky_repeat_does_not_make_a_model_the_best(tmp_path):
+    made = MadeUp(tmp_path).data("ml-1m").add("ml-1m", "rating", "pmf", 0.9, repeats=3, drift=0.1)
+    run = made.add("ml-1m", "rating", "file", 0.92, repeats=1, own=True).run()
+    assert [cell.mark for cell in scores.column(run, run.outcomes, Key("rmse"))] == ["best", ""]
+    assert beyond.standings(run)[0][1] == "RMSE 0.920, place 2 of 2"

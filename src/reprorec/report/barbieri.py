@@ -176,10 +176,9 @@ def sweep(task: str, run: Run, data: Data) -> Chart:
         lines.append(replace(line, points=[points[x] for x in sorted(points)]))
     finding, ticks = "", _ticks(swept)
     ticks |= {k: label for k, label in _ticks(lines).items() if not min(ticks) < k < max(ticks)}
-    if leader := scores.best(outcomes, key):
-        value = f"{leader[key].mean:{scores.form_of(key)}}"
-        who = f"{leader.trial.title} at K = {leader.trial.topics}"
-        finding = f"{words.has(who, scores.level_with(leader, outcomes, key))} the best: {value}."
+    if best := scores.leaders(outcomes, [key]):
+        who = words.has(f"{best[0].trial.title} at K = {best[0].trial.topics}", len(best))
+        finding = f"{who} the best: {best[0][key].mean:{scores.form_of(key)}}."
     return Chart(
         f"{words.heading(key.metric)} against K on {data.title}",
         "A ring marks the K of the tables and figures above: by default, the paper's choice. "

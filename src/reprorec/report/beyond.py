@@ -27,8 +27,8 @@ def _family(outcome: Outcome) -> str:
     return BASES.get(outcome.trial.model, outcome.trial.model)
 
 
-def _loss(outcome: Outcome, keys: list[Key]) -> float:
-    return estimate(outcome.average(keys).values()).mean * (1 if keys[0].is_error else -1)
+def _mean(outcome: Outcome, keys: list[Key]) -> float:
+    return estimate(outcome.average(keys).values()).mean
 
 
 def _field(run: Run, data: Data, task: str) -> list[list[Outcome]]:
@@ -39,7 +39,8 @@ def _field(run: Run, data: Data, task: str) -> list[list[Outcome]]:
     for outcome in outcomes if has_news else []:
         if outcome.trial.model not in LEFT_OUT and outcome.average(keys):
             families[_family(outcome)].append(outcome)
-    return sorted(families.values(), key=lambda trials: min(_loss(o, keys) for o in trials))
+    loss = scores.losses([o for trials in families.values() for o in trials], keys)
+    return sorted(families.values(), key=lambda trials: min(loss[o] for o in trials))
 
 
 def _settings(outcome: Outcome) -> str:
@@ -56,12 +57,12 @@ def _seconds(outcome: Outcome, keys: list[Key]) -> float | None:
 
 def _finding(outcomes: list[Outcome], keys: list[Key]) -> str:
     def score(outcome: Outcome) -> str:
-        return f"{abs(_loss(outcome, keys)):{scores.form_of(keys[0])}}"
+        return f"{_mean(outcome, keys):{scores.form_of(keys[0])}}"
 
-    if not (ranked := sorted(outcomes, key=lambda outcome: _loss(outcome, keys))):
+    if not (ranked := sorted(outcomes, key=scores.losses(outcomes, keys).__getitem__)):
         return ""
     metric = ("mean " if len(keys) > 1 else "") + words.METRICS[keys[0].metric]
-    level = {_family(o) for o in ranked if isclose(_loss(o, keys), _loss(ranked[0], keys))}
+    level = set(map(_family, scores.leaders(outcomes, keys)))
     text = f"{words.has(ranked[0].trial.title, len(level))} the best {metric}: {score(ranked[0])}."
     theirs = next((o for o in ranked if _settings(o) == "paper's"), ranked[0])
     if theirs is not ranked[0]:
@@ -109,12 +110,12 @@ def standings(run: Run) -> list[tuple[str, str]]:
     found = []
     for data, task in product(run.data.values(), words.TASKS):
         keys, field = data.headline(task), _field(run, data, task)
+        loss = scores.losses([o for family in field for o in family], keys)
         for outcome, *_ in field:
             if outcome.trial.own:
-                loss, others = _loss(outcome, keys), [f for f in field if outcome not in f]
-                rivals = [min(_loss(o, keys) for o in family) for family in others]
-                place = 1 + sum(rival < loss and not isclose(rival, loss) for rival in rivals)
-                score = f"{words.METRICS[keys[0].metric]} {abs(loss):.3f}"
+                rivals = [min(loss[o] for o in family) for family in field if outcome not in family]
+                place = 1 + sum(r < loss[outcome] and not isclose(r, loss[outcome]) for r in rivals)
+                score = f"{words.METRICS[keys[0].metric]} {_mean(outcome, keys):.3f}"
                 name = f"{outcome.trial.title} on {data.title}"
                 found.append((name, f"{score}, place {place} of {len(field)}"))
     return found

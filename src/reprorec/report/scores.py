@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isclose
+from statistics import fmean
 
 from reprorec.evaluation.statistics import holm
 from reprorec.report import words
@@ -16,14 +17,25 @@ def form_of(key: Key) -> str:
     return ".4f" if key.metric == "rmse" or key.metric.endswith("precision") else ".3f"
 
 
-def best(outcomes: Sequence[Outcome], key: Key) -> Outcome | None:
-    sign = 1 if key.is_error else -1
-    return min((o for o in outcomes if key in o), key=lambda o: sign * o[key].mean, default=None)
+def losses(outcomes: Sequence[Outcome], keys: Sequence[Key]) -> dict[Outcome, float]:
+    """What orders `outcomes`, lower for better: the mean over the repeats that all have, if any."""
+    values = {o: by_repeat for o in outcomes if (by_repeat := o.average(keys))}
+    shared = {n for own in values.values() for n in own if all(n in v for v in values.values())}
+    return {
+        o: fmean(own[n] for n in sorted(shared or own)) * (1 if keys[0].is_error else -1)
+        for o, own in values.items()
+    }
+
+
+def leaders(outcomes: Sequence[Outcome], keys: Sequence[Key]) -> list[Outcome]:
+    """The best, and any with the same score."""
+    loss = losses(outcomes, keys)
+    return [o for o in loss if isclose(loss[o], min(loss.values()))]
 
 
 def marks(run: Run, outcomes: Sequence[Outcome], key: Key) -> dict[Outcome, str]:
     """The best, and those that it does not beat after Holm's correction within the column."""
-    leader = best(outcomes, key)
+    leader = next(iter(leaders(outcomes, [key])), None)
     others = [o for o in outcomes if key in o and o is not leader]
     if leader is None or not others or key.metric in ("coverage", "popularity"):
         return {}
@@ -57,28 +69,22 @@ def column(
     return cells
 
 
-def level_with(leader: Outcome, outcomes: Sequence[Outcome], key: Key) -> int:
-    """How many have the leader's mean, itself included."""
-    return sum(key in o and isclose(o[key].mean, leader[key].mean) for o in outcomes)
-
-
 def who_leads(outcomes: Sequence[Outcome], keys: Sequence[Key]) -> str:
-    leaders = [(leader, key) for key in keys if (leader := best(outcomes, key))]
-    if not leaders or len(outcomes) < 2:
+    found = {key: best for key in keys if (best := leaders(outcomes, [key]))}
+    if not found or len(outcomes) < 2:
         return ""
-    leader, key = leaders[0]
+    key, best = next(iter(found.items()))
     most, metric = "lowest" if key.is_error else "highest", words.METRICS[key.metric]
-    if len(leaders) == 1:
-        value, at = f"{leader[key].mean:{form_of(key)}}", f" at k = {key.k}" if key.k else ""
-        who = words.has(leader.trial.title, level_with(leader, outcomes, key))
-        return f"{who} the {most} {metric}{at}: {value}."
-    alone = [o.trial.title for o, key in leaders if level_with(o, outcomes, key) == 1]
+    if len(found) == 1:
+        value, at = f"{best[0][key].mean:{form_of(key)}}", f" at k = {key.k}" if key.k else ""
+        return f"{words.has(best[0].trial.title, len(best))} the {most} {metric}{at}: {value}."
+    alone = [best[0].trial.title for best in found.values() if len(best) == 1]
     if not alone:
         return f"Several models share the {most} {metric} in every setting."
     (first, n), *rest = Counter(alone).most_common()
     others = [f"; {title} in {n}" for title, n in rest]
-    others += [f"; {tied} tied"] if (tied := len(leaders) - len(alone)) else []
-    share = f"all {n}" if not others else f"{n} of {len(leaders)}"
+    others += [f"; {tied} tied"] if (tied := len(found) - len(alone)) else []
+    share = f"all {n}" if not others else f"{n} of {len(found)}"
     return f"{first} has the {most} {metric} in {share} settings{''.join(others)}."
 
 

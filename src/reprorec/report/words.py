@@ -77,4 +77,5 @@ def repeats(outcomes: Sequence[Outcome]) -> str:
         for o in outcomes
         if len(o.repeats) < most
     ]
+    fewer += ["the best is judged on the repeats that all have"] if fewer else []
     return "; ".join([f"Means of {most} repeats with 95% intervals", *fewer]) + "."
