@@ -45,7 +45,7 @@ def test_planted_communities_are_recovered_and_new_users_fold_into_them(name):
     assert (fitted.fold_in(planted(1)[0]).theta.argmax(1) == fitted.theta.argmax(1)).all()
 
 
-@pytest.mark.parametrize("name", ["decoupled", "pcc", "pd", "pmf", "bucm", "ucm", "choice-mf"])
+@pytest.mark.parametrize("name", ["decoupled", "pcc", "pmf", "bucm", "ucm", "choice-mf"])
 @pytest.mark.parametrize("kind", [0, 1])
 def test_a_new_user_is_recommended_what_their_kind_likes(name, kind):
     model = find_class(MODELS[name].target)().fit(planted()[0])

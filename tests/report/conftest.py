@@ -91,7 +91,7 @@ def generated(tmp_path_factory):
                 {"settings": settings, "topics": topics, "repeat": n, "ranks": "ranking" in tasks}
                 for n in range(protocols[protocol]["repeats"])
             ]
-            paths = {"model": MODELS[model].target, "shared": [None] * len(fits)}
+            paths = {"model": MODELS[model].target, "shared": [None] * len(fits), "races": {}}
             inputs = [data, splits[protocol]]
             jobs.append(_step(fit, f"fit-{len(jobs)}", inputs, fits=fits, paths=paths, **common))
             where = {"experiment": experiment, "dataset": name, "model": model, "tasks": tasks}

@@ -99,6 +99,7 @@ def test_an_edit_during_the_run_stores_no_number(tmp_path, edited):
     config = {"own_models": {"m": {"class": "model.py:Level"}}, "models": ["m"], "repeats": 1}
     config["experiments"] = ["holdout"]
     assert f"{edited} changed during the run" in snakemake(tmp_path, fails=True, **config)
+    assert measurements(tmp_path).empty
     write(tmp_path, files)
     (tmp_path / "go").unlink()
     assert "holdout synthetic-holdout-m" in jobs_in(snakemake(tmp_path, **config))

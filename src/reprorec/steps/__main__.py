@@ -53,6 +53,7 @@ def _refuse_edits(job: Job) -> None:
     """What other code or data gives must not be stored under this job's name."""
     if edited := changed(job.files):
         shutil.rmtree(job.scratch, ignore_errors=True)
+        job.arrays.unlink(missing_ok=True)
         raise ReprorecError(f"{edited[0]} changed during the run; run again")
 
 
