@@ -7,7 +7,8 @@ single scan across the lanes. `columns(K)` says which column holds each topic.
 
 import numpy as np
 
-from reprorec.kernels.jit import kernel
+from reprorec.kernels.grouping import STREAMS
+from reprorec.kernels.jit import helper, kernel
 from reprorec.kernels.random import uniform
 from reprorec.kernels.vector import (
     LANES,
@@ -35,6 +36,20 @@ def columns(n_topics: int) -> np.ndarray:
     return (topic % n_vectors * LANES + topic // n_vectors).astype(np.uint16)
 
 
+@helper
+def _unrelated(ratings: np.ndarray, first: int, last: int) -> int:
+    """How many ratings from `first` on, up to `STREAMS`, share no user and no block."""
+    for size in range(1, STREAMS):
+        n = np.uint64(first + size)
+        if first + size == last:
+            return size
+        for back in range(1, size + 1):
+            other = n - np.uint64(back)
+            if ratings[n, 0] == ratings[other, 0] or ratings[n, 2] == ratings[other, 2]:
+                return size
+    return STREAMS
+
+
 @kernel
 def resample(
     first: int,
@@ -57,60 +72,69 @@ def resample(
     `gamma` no rating factor (LDA). One table, unlike one for each count, needs one register.
     """
     width = len(vectors) * LANES
-    scratch = np.empty(3 * width + BATCH, np.float32)
-    spike, sums, lots = width, 2 * width, 3 * width
-    for column in range(2 * width):  # A window on this spike is a one-hot row.
-        scratch[column] = column == spike
+    stride = width + LANES  # A rating's running sums, then their scan.
+    lots = STREAMS * stride
+    scratch = np.empty(lots + BATCH, np.float32)
 
-    def move(row: int, old: int, new: int) -> None:
-        if len(vectors) == 1:  # The next load can take a whole vector straight from this store.
-            change = load(scratch, spike - new) - load(scratch, spike - old)
-            store(table, row, load(table, row) + change)
-        else:
-            add_at(table, row + old, -1)
-            add_at(table, row + new, 1)
+    def rows_of(n: np.uint64) -> tuple[int, int, int, int]:
+        user, item, block, level = ratings[n, 0], ratings[n, 1], ratings[n, 2], ratings[n, 3]
+        return user * width, item * width, block * width, level * width
+
+    def weigh(n: np.uint64, slot: int) -> None:
+        user, item, block, level = rows_of(n)
+        ahead = rows_of(min(n + np.uint64(AHEAD), np.uint64(last - 1)))
+        for v in range(0, width, LANES):
+            prefetch(table, ahead[0] + v)
+            prefetch(table, ahead[1 if gamma is None else 3] + v)
+        lane_sums = splat(-0.0)
+        for v in range(0, width, LANES):
+            of_item = load(table, item + v)
+            above, below = load(table, user + v) + load(table, v), splat(1)
+            if beta is not None:
+                above *= (of_item + beta) * load(table, block + width + v)
+                below *= load(table, block + v) + load(table, block + 2 * width + v)
+            if gamma is not None:
+                above *= load(table, level + v) + gamma
+                below *= of_item + gamma * np.float32(n_levels)
+            lane_sums += above / below
+            store(scratch, slot + v, lane_sums)
+
+    def choose(lot: np.float32, slot: int) -> np.uint16:
+        scan, topic = load(scratch, slot + width), 0
+        threshold = last_lane(scan) * lot - shift_up(scan)
+        for v in range(0, width, LANES):
+            topic += count_at_most(load(scratch, slot + v), threshold)
+        return column_of[topic]
+
+    def count(n: np.uint64, amount: int) -> None:
+        (user, item, block, level), column = rows_of(n), assigned[n]
+        add_at(table, user + column, amount)
+        add_at(table, item + column, amount)
+        if beta is not None:
+            add_at(table, block + column, amount)
+        if gamma is not None:
+            add_at(table, level + column, amount)
 
     for start in range(first, last, BATCH):
         for j in range(BATCH):
             scratch[lots + j] = uniform(key, start + j)
-        for j in range(min(BATCH, last - start)):
-            n = np.uint64(start + j)
-            user, item = ratings[n, 0] * width, ratings[n, 1] * width
-            block, level = ratings[n, 2] * width, ratings[n, 3] * width
-            old = assigned[n]
-            if len(vectors) > 1:  # Wide rows outgrow the cache.
-                ahead = min(n + np.uint64(AHEAD), np.uint64(last - 1))
-                for v in range(0, width, LANES):
-                    prefetch(table, ratings[ahead, 0] * width + v)
-                    prefetch(table, ratings[ahead, 1 if gamma is None else 3] * width + v)
-
-            lane_sums = splat(-0.0)
-            for v in range(0, width, LANES):
-                own = load(scratch, spike - old + v)  # Eq. 1's "- 1"
-                of_item = load(table, item + v) - own
-                above, below = load(table, user + v) - own + load(table, v), splat(1)
-                if beta is not None:
-                    above *= (of_item + beta) * load(table, block + width + v)
-                    below *= load(table, block + v) - own + load(table, block + 2 * width + v)
-                if gamma is not None:
-                    above *= load(table, level + v) - own + gamma
-                    below *= of_item + gamma * np.float32(n_levels)
-                lane_sums += above / below
-                store(scratch, sums + v, lane_sums)
-
-            scan = running_sum(lane_sums)
-            threshold = last_lane(scan) * scratch[np.uint64(lots + j)] - shift_up(scan)
-            topic = 0
-            for v in range(0, width, LANES):
-                topic += count_at_most(load(scratch, sums + v), threshold)
-            new = assigned[n] = column_of[topic]
-
-            move(user, old, new)
-            move(item, old, new)
-            if beta is not None:
-                move(block, old, new)
-            if gamma is not None:
-                move(level, old, new)
+        n, end = start, min(start + BATCH, last)
+        while n < end:
+            # Ratings that share no count go through each stage together, so the processor overlaps
+            # them. The draws are those of one rating after another.
+            size = _unrelated(ratings, n, end)
+            for j in range(size):
+                count(np.uint64(n + j), -1)  # Eq. 1's "- 1"
+            for j in range(size):
+                weigh(np.uint64(n + j), j * stride)
+            for slot in range(width, size * stride, stride):
+                store(scratch, slot, running_sum(load(scratch, slot - LANES)))
+            for j in range(size):
+                lot = scratch[np.uint64(lots + n + j - start)]
+                assigned[np.uint64(n + j)] = choose(lot, j * stride)
+            for j in range(size):
+                count(np.uint64(n + j), 1)
+            n += size
 
 
 @kernel

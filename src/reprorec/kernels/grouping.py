@@ -4,6 +4,8 @@ import numpy as np
 
 from reprorec.kernels.jit import kernel
 
+STREAMS = 4
+
 
 @kernel
 def group(keys: np.ndarray, n_keys: int) -> tuple[np.ndarray, np.ndarray]:
@@ -26,22 +28,22 @@ def group(keys: np.ndarray, n_keys: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def interleave(order: np.ndarray, starts: np.ndarray, streams: int) -> np.ndarray:
-    """Deal out each `streams` consecutive runs of `order` in turn, each from a different point.
+def interleave(order: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Deal out `STREAMS` consecutive runs of `order` at a time, each from a different point.
 
     Work on a rating is bound by latency. The processor overlaps neighbours that share no counts.
     """
     dealt = np.empty_like(order)
-    for run in range(0, len(starts) - 1, streams):
+    for run in range(0, len(starts) - 1, STREAMS):
         position, turn = starts[run], 0
-        while position < starts[run + streams]:
-            for stream in range(streams):
+        while position < starts[run + STREAMS]:
+            for stream in range(STREAMS):
                 start, length = (
                     starts[run + stream],
                     starts[run + stream + 1] - starts[run + stream],
                 )
                 if turn < length:
-                    dealt[position] = order[start + (turn + stream * length // streams) % length]
+                    dealt[position] = order[start + (turn + stream * length // STREAMS) % length]
                     position += 1
             turn += 1
     return dealt

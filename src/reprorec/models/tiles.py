@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from reprorec.data.ratings import Ratings
-from reprorec.kernels.grouping import group, interleave
+from reprorec.kernels.grouping import STREAMS, group, interleave
 from reprorec.models.rows import item_level
 from reprorec.runtime import in_parallel
 
-STREAMS = 4
 DOUBLE_GROUPS_AT = (50_000, 600_000, 2_500_000, 10_000_000, 40_000_000)
 """Numbers of ratings. A tile must be worth waking a thread for."""
 
@@ -44,7 +43,7 @@ class Tiles:
             order, starts = group(cell[by_item], self.groups * self.n_blocks)
             order = by_item[order]
         self.starts = starts[::STREAMS].tolist()
-        self.order = interleave(order, starts, STREAMS)
+        self.order = interleave(order, starts)
 
     def visit(self, work: Callable[[int, int], Any]) -> list[Any]:
         """Call `work(first, last)` on every tile, a diagonal at a time. Returns what each gave."""
