@@ -4,7 +4,6 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -27,6 +26,7 @@ def _versions() -> list[str]:
     return [version(library) for library in LIBRARIES]
 
 
+@cache
 def _step_code(step: str) -> dict[str, str]:
     return code_of(PACKAGE / "steps" / f"{step}.py")
 
@@ -34,7 +34,7 @@ def _step_code(step: str) -> dict[str, str]:
 def key_of(
     step: str, settings: dict[str, Any], inputs: Sequence[Path], files: Mapping[str, str]
 ) -> str:
-    contents = [*files.values(), *_step_code(step).values(), *_versions()]
+    contents = " ".join([*files.values(), *_step_code(step).values(), *_versions()])
     decisive = [settings, list(map(str, inputs)), contents]
     return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:12]
 
@@ -84,6 +84,6 @@ def fit_seconds(model: Model, training: Size) -> float:
 
 def describe(job: Job) -> None:
     """Write the job's description. An unchanged one keeps its time, and so reruns nothing."""
-    text = json.dumps(asdict(job), sort_keys=True)
+    text = json.dumps(vars(job), sort_keys=True)
     if not (job.description.exists() and job.description.read_text("utf-8") == text):
         write_text(job.description, text)
