@@ -12,7 +12,7 @@ from reprorec.errors import ReprorecError
 EXAMPLES = """examples:
   reprorec run                                    reproduce both papers here
   reprorec run --data ratings.csv --out study     run both protocols on your ratings
-  reprorec run --config preset=quick              try everything in about a minute
+  reprorec run --config preset=quick              try everything in two minutes
   reprorec inspect ratings.csv                    see how a file is read
   reprorec recommend ratings.csv --user 42        a user's top items"""
 
