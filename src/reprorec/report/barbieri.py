@@ -178,7 +178,8 @@ def sweep(task: str, run: Run, data: Data) -> Chart:
     ticks |= {k: label for k, label in _ticks(lines).items() if not min(ticks) < k < max(ticks)}
     if best := scores.leaders(outcomes, [key]):
         who = words.has(f"{best[0].trial.title} at K = {best[0].trial.topics}", len(best))
-        finding = f"{who} the best {words.METRICS[key.metric]}: {best[0][key].mean:{scores.form_of(key)}}."
+        value = f"{best[0][key].mean:{scores.form_of(key)}}"
+        finding = f"{who} the best {words.METRICS[key.metric]}: {value}."
     return Chart(
         f"{words.heading(key.metric)} against K on {data.title}",
         "A ring marks the K of the tables and figures above: by default, the paper's choice. "
